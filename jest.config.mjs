@@ -1,0 +1,11 @@
+export default {
+  roots: ['<rootDir>/test'],
+  testMatch: ['**/*.test.ts'],
+  transform: { '\\.ts$': ['@swc/jest', { jsc: { target: 'es2022' } }] },
+  moduleNameMapper: {
+    '^cdktf-gemini-rlft$': '<rootDir>/lib/index.ts',
+    '^cdktf-gemini-rlft/runtime$': '<rootDir>/lib/runtime/index.ts',
+  },
+  setupFiles: ['<rootDir>/test/support/stay-on-loopback.ts'],
+  testTimeout: 60_000,
+};

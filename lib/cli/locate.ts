@@ -1,0 +1,85 @@
+/** From the JOB argument to a job at Google. */
+import { GoogleClient } from '../google/client';
+import { TuningApi } from '../google/tuning';
+import type { Job } from '../spec/api';
+import type { Connection } from '../spec/connection';
+import { UserError } from '../spec/errors';
+import { inWorkspace, ownerLabel } from '../spec/labels';
+import { isJobName } from '../spec/names';
+import { currentJob, labelOf } from '../spec/owned-jobs';
+import { quote } from '../spec/text';
+import { hasUnknown, known } from '../spec/unknown';
+import { deployedValue, workspaceOf } from './deployed';
+import { UsageError, type Io } from './io';
+import type { StackOptions } from './options';
+import { selectJob, type SynthJob } from './synth-output';
+
+const PROJECT_VARIABLES = [
+  'GOOGLE_PROJECT',
+  'GOOGLE_CLOUD_PROJECT',
+  'GCLOUD_PROJECT',
+  'CLOUDSDK_CORE_PROJECT',
+];
+
+export interface LocatedJob {
+  readonly client: GoogleClient;
+  readonly job: Job;
+  /** Absent when the job was named in full. */
+  readonly synth?: SynthJob;
+}
+
+/** A client with the settings of the job's provider, as far as synth knew them. */
+export function clientFor(synth: SynthJob | undefined, io: Io): GoogleClient {
+  const settings = Object.entries(synth?.job.connection ?? {}).filter(([, value]) => !hasUnknown(value));
+  return new GoogleClient({ connection: Object.fromEntries(settings) as Connection, env: io.env });
+}
+
+export function projectOf(synth: SynthJob | undefined, options: StackOptions, io: Io): string {
+  const project =
+    options.project ||
+    (synth &&
+      (known(synth.job.project) ?? (deployedValue(synth, ['project'], options, io) as string | undefined))) ||
+    PROJECT_VARIABLES.map((name) => io.env[name]).find(Boolean);
+  if (!project) throw new UsageError('The project is not known. Give --project, or set GOOGLE_PROJECT.');
+  if (!/^[\w.:-]+$/.test(project))
+    throw new UsageError(`${quote(project)} is not a project id. Check --project.`);
+  return project;
+}
+
+export function ownerOf(synth: SynthJob, options: StackOptions, io: Io): string {
+  return ownerLabel(inWorkspace(synth.job.jobKey, workspaceOf(synth, options, io)));
+}
+
+/** The job that a construct stands for, or undefined when it has none yet. */
+export async function findJobOf(synth: SynthJob, options: StackOptions, io: Io): Promise<Job | undefined> {
+  const owner = ownerOf(synth, options, io);
+  const jobs = await new TuningApi(clientFor(synth, io)).list(projectOf(synth, options, io), [
+    synth.job.location,
+  ]);
+  const owned = jobs.filter((job) => labelOf(job, 'owner') === owner);
+  return currentJob(owned, synth.job.trainingHash);
+}
+
+export async function locateJob(
+  name: string | undefined,
+  options: StackOptions,
+  io: Io,
+): Promise<LocatedJob> {
+  if (name?.startsWith('projects/') && name.includes('/locations/')) {
+    if (!isJobName(name)) {
+      throw new UsageError(
+        `${quote(name, 200)} is not a job's name. Write it as projects/P/locations/L/tuningJobs/ID.`,
+      );
+    }
+    const client = clientFor(undefined, io);
+    return { client, job: await new TuningApi(client).get(name) };
+  }
+  const synth = selectJob(options.out, name);
+  const job = await findJobOf(synth, options, io);
+  if (!job) {
+    throw new UserError(
+      `[${synth.job.path}] has no job in project ${projectOf(synth, options, io)}. Run \`cdktf deploy\`, or see \`rlft jobs\`.`,
+    );
+  }
+  return { client: clientFor(synth, io), job, synth };
+}

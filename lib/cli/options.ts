@@ -1,0 +1,38 @@
+/** Options that several commands share. */
+import { InvalidArgumentError, Option, type Command } from 'commander';
+
+export interface StackOptions {
+  readonly out: string;
+  readonly project?: string;
+  readonly workspace?: string;
+}
+
+export function outOption(): Option {
+  return new Option('--out <dir>', 'the synth output').default('cdktf.out');
+}
+
+/** `--format`, with `text` as the default, `json`, and any `more`. */
+export function formatOption(...more: string[]): Option {
+  return new Option('--format <format>', 'how to print').choices(['text', 'json', ...more]).default('text');
+}
+
+/** Adds the options of `StackOptions`. */
+export function withStackOptions(command: Command): Command {
+  return command
+    .addOption(outOption())
+    .option('--project <id>', "the Google Cloud project (default: the stack's, then GOOGLE_PROJECT)")
+    .option('--workspace <name>', 'the Terraform workspace (default: the selected one)');
+}
+
+/** Adds the optional JOB argument and the options that find it. */
+export function withJob(command: Command): Command {
+  return withStackOptions(command).argument(
+    '[job]',
+    'a construct id or path, or a full projects/…/tuningJobs/… name',
+  );
+}
+
+export function positiveInteger(text: string): number {
+  if (!/^[1-9]\d{0,14}$/.test(text)) throw new InvalidArgumentError('Give a whole number of 1 or more.');
+  return Number(text);
+}

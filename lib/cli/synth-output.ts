@@ -1,0 +1,68 @@
+/** Reads the manifests that synth wrote. */
+import { existsSync, readdirSync, readFileSync } from 'node:fs';
+import { join } from 'node:path';
+import { messageOf, UserError } from '../spec/errors';
+import { MANIFEST_FILE, MANIFEST_FORMAT, type Manifest, type ManifestJob } from '../spec/manifest';
+import { quote } from '../spec/text';
+import { UsageError } from './io';
+
+export interface SynthStack {
+  /** The stack's folder. Paths in its manifest are relative to it. */
+  readonly folder: string;
+  readonly manifest: Manifest;
+}
+
+export interface SynthJob {
+  readonly folder: string;
+  readonly job: ManifestJob;
+}
+
+export function hasSynthOutput(out: string): boolean {
+  return existsSync(join(out, 'stacks'));
+}
+
+/** The stacks that use this library. */
+export function readStacks(out: string): SynthStack[] {
+  if (!hasSynthOutput(out)) {
+    throw new UserError(
+      `There is no synth output in ${out}. Run \`cdktf synth\` first, or name its folder with --out.`,
+    );
+  }
+  return readdirSync(join(out, 'stacks'))
+    .sort()
+    .map((name) => join(out, 'stacks', name))
+    .filter((folder) => existsSync(join(folder, MANIFEST_FILE)))
+    .map((folder) => ({ folder, manifest: readManifest(join(folder, MANIFEST_FILE)) }));
+}
+
+function readManifest(file: string): Manifest {
+  let manifest: Partial<Manifest> | null;
+  try {
+    manifest = JSON.parse(readFileSync(file, 'utf8').trim()) as Partial<Manifest> | null;
+  } catch (error) {
+    throw new UserError(`${file} cannot be read: ${messageOf(error)}. Run \`cdktf synth\` again.`);
+  }
+  if (manifest?.format !== MANIFEST_FORMAT || !Array.isArray(manifest.jobs)) {
+    throw new UserError(
+      `${file} is not a manifest of format ${MANIFEST_FORMAT}, which this rlft reads. Upgrade cdktf-gemini-rlft, or run \`cdktf synth\` again.`,
+    );
+  }
+  return manifest as Manifest;
+}
+
+export function readJobs(out: string): SynthJob[] {
+  return readStacks(out).flatMap(({ folder, manifest }) => manifest.jobs.map((job) => ({ folder, job })));
+}
+
+/** The job that a construct id or path names, or the only job. */
+export function selectJob(out: string, name: string | undefined): SynthJob {
+  const jobs = readJobs(out);
+  if (jobs.length === 0) throw new UserError(`${out} holds no TuningJob. Add one and run \`cdktf synth\`.`);
+  const exact = jobs.filter(({ job }) => job.path === name);
+  const matches = exact.length > 0 ? exact : jobs.filter(({ job }) => !name || job.path.endsWith(`/${name}`));
+  if (matches.length === 1) return matches[0]!;
+  const paths = (matches.length > 0 ? matches : jobs).map(({ job }) => job.path).join(', ');
+  const fault =
+    matches.length > 0 ? `${out} holds several such jobs` : `${out} holds no job ${quote(name ?? '')}`;
+  throw new UsageError(`${fault}. Name one of: ${paths}.`);
+}

@@ -1,0 +1,155 @@
+/** The tuning API's wire format (v1beta1), as far as we send or read it. */
+
+export interface Part {
+  readonly text?: string;
+  readonly thought?: boolean;
+  readonly fileData?: { readonly mimeType?: string; readonly fileUri?: string };
+}
+
+export interface Content {
+  readonly role?: string;
+  readonly parts?: Part[];
+}
+
+/** One line of a dataset. */
+export interface Example {
+  readonly systemInstruction?: Content;
+  readonly contents: Content[];
+  readonly references?: Record<string, string>;
+  readonly tools?: object[];
+}
+
+export interface ParseConfig {
+  readonly parseType: 'IDENTITY' | 'REGEX_EXTRACT';
+  readonly regexExtractExpression?: string;
+}
+
+export interface MatchExpression {
+  readonly matchOperation: 'EXACT_MATCH' | 'PARTIAL_MATCH' | 'REGEX_CONTAINS';
+  readonly expression: string;
+}
+
+export interface MatchRewards {
+  readonly correctAnswerReward: number;
+  readonly wrongAnswerReward: number;
+}
+
+export interface StringMatchScorer extends MatchRewards {
+  readonly stringMatchExpression?: MatchExpression;
+  readonly jsonMatchExpression?: {
+    readonly keyName: string;
+    readonly valueStringMatchExpression: MatchExpression;
+  };
+}
+
+export interface AutoraterScorerConfig {
+  readonly autoraterPrompt: string;
+  readonly autoraterConfig: {
+    readonly autoraterModel: string;
+    readonly samplingCount?: number;
+    readonly generationConfig?: Record<string, unknown>;
+  };
+  readonly autoraterResponseParseConfig?: ParseConfig;
+  readonly parsedResponseConversionScorer?: Record<string, never>;
+  readonly exactMatchScorer?: MatchRewards & { readonly expression: string };
+}
+
+export interface SingleRewardConfig {
+  readonly rewardName: string;
+  readonly parseResponseConfig?: ParseConfig;
+  readonly stringMatchRewardScorer?: StringMatchScorer;
+  readonly autoraterScorer?: AutoraterScorerConfig;
+  readonly codeExecutionRewardScorer?: { readonly pythonCodeSnippet: string };
+  readonly cloudRunRewardScorer?: { readonly cloudRunUri: string };
+}
+
+/** Has exactly one of its two fields. */
+export interface RewardConfig {
+  readonly singleRewardConfig?: SingleRewardConfig;
+  readonly compositeRewardConfig?: {
+    readonly weightedRewardConfigs: { readonly rewardConfig: SingleRewardConfig; readonly weight: number }[];
+  };
+}
+
+export interface WireHyperparameters {
+  readonly epochCount?: string;
+  readonly stepCount?: string;
+  readonly learningRateMultiplier?: number;
+  readonly batchSize?: number;
+  readonly samplesPerPrompt?: number;
+  readonly thinkingLevel?: string;
+  readonly evaluateInterval?: number;
+  readonly checkpointInterval?: number;
+  readonly maxOutputTokens?: number;
+  readonly adapterSize?: string;
+}
+
+export interface ReinforcementTuningSpec extends RewardConfig {
+  readonly trainingDatasetUri: string;
+  readonly validationDatasetUri?: string;
+  readonly hyperParameters?: WireHyperparameters;
+}
+
+/** The body of `tuningJobs.create`. */
+export interface TuningJobRequest {
+  readonly baseModel?: string;
+  readonly preTunedModel?: { readonly tunedModelName: string; readonly checkpointId?: string };
+  readonly tunedModelDisplayName?: string;
+  readonly description?: string;
+  readonly serviceAccount?: string;
+  readonly encryptionSpec?: { readonly kmsKeyName: string };
+  readonly labels?: Record<string, string>;
+  readonly reinforcementTuningSpec: ReinforcementTuningSpec;
+}
+
+export interface RpcStatus {
+  readonly code?: number;
+  readonly message?: string;
+}
+
+export interface Checkpoint {
+  readonly checkpointId: string;
+  readonly epoch?: string;
+  readonly step?: string;
+  readonly endpoint?: string;
+}
+
+/** A job as Google returns it. It may be of any tuning method, and zeros are left out. */
+export interface Job extends Partial<TuningJobRequest> {
+  readonly name: string;
+  readonly state: string;
+  readonly createTime: string;
+  readonly startTime?: string;
+  readonly endTime?: string;
+  readonly updateTime?: string;
+  readonly error?: RpcStatus;
+  readonly experiment?: string;
+  readonly tuningDataStats?: Record<string, unknown>;
+  readonly tunedModel?: {
+    readonly model?: string;
+    readonly endpoint?: string;
+    readonly checkpoints?: Checkpoint[];
+  };
+}
+
+export interface ValidateRewardRequest extends RewardConfig {
+  readonly example: Example;
+  readonly sampleResponse: Content;
+}
+
+export interface RewardInfo {
+  readonly reward?: number | string;
+  readonly userRequestedAuxInfo?: string;
+  readonly errorStatus?: RpcStatus;
+}
+
+/** Errors arrive inside HTTP 200, NaN as a string, and a zero not at all. */
+export interface ValidateRewardResponse {
+  readonly overallReward?: number | string;
+  readonly errorStatus?: RpcStatus;
+  readonly rewardInfoDetails?: Record<string, RewardInfo>;
+  /** Deprecated by Google, and still possible. */
+  readonly error?: string;
+  /** Deprecated by Google, and still possible. */
+  readonly rewardDetails?: Record<string, number | string>;
+}

@@ -1,0 +1,43 @@
+/** What a user can ask of the checks that run before a job is created. */
+
+/** A response whose reward must fall in a range, or no job is created. */
+export interface RewardTest {
+  /** Which training example the response answers, counted from 1. */
+  readonly example: number;
+  /** The text of the model's response. */
+  readonly response: string;
+  /**
+   * The lowest overall reward that passes.
+   * @default - no lower bound
+   */
+  readonly atLeast?: number;
+  /**
+   * The highest overall reward that passes.
+   * @default - no upper bound
+   */
+  readonly atMost?: number;
+}
+
+/** Turns one rule's errors and warnings into notes, at synth and at launch. */
+export interface Acknowledgement {
+  /** The rule's id, as printed in brackets after its message. */
+  readonly rule: string;
+  /** Why the rule does not apply. Shown in the review. */
+  readonly reason: string;
+}
+
+/** A ceiling on a job's estimated cost. It is checked before the job starts, and does not cap billing. */
+export interface Budget {
+  /** Synth fails when the estimate is above this. */
+  readonly maxUsd: number;
+  /**
+   * The tokens that you expect in one response, thinking included.
+   * @default - 2,000, or `maxOutputTokens` if that is lower
+   */
+  readonly outputTokensPerSample?: number;
+  /**
+   * The price of training tokens.
+   * @default - the model's list price; required for a model that has none
+   */
+  readonly usdPerMillionTokens?: number;
+}

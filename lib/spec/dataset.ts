@@ -1,0 +1,51 @@
+/** What a check learns about a dataset. Plain JSON, since it is cached and stands in the manifest. */
+import type { Finding } from './finding';
+
+export type MediaKind = 'image' | 'audio' | 'video';
+export type Modality = 'text' | MediaKind;
+
+/** How many examples have some trait, and the lines of the first few in the user's file. */
+export interface Occurrences {
+  readonly count: number;
+  readonly lines: number[];
+}
+
+export interface ReferenceSummary {
+  readonly key: string;
+  /** Examples that lack this key. */
+  readonly missing: Occurrences;
+  /** Examples whose value holds a character that means something in a regex. */
+  readonly regexSyntax: Occurrences;
+}
+
+export interface MediaFile {
+  readonly uri: string;
+  readonly kind?: MediaKind;
+  readonly line: number;
+}
+
+export interface DatasetSummary {
+  /** The dataset as the user named it, for messages: a relative path, a `gs://` URI or `examples`. */
+  readonly source: string;
+  readonly examples: number;
+  /** Size of the canonical form. */
+  readonly bytes: number;
+  /** Hash of the canonical form. */
+  readonly sha256: string;
+  readonly modalities: Modality[];
+  /** Every key that any example has, sorted. */
+  readonly references: ReferenceSummary[];
+  /** Estimated input tokens. */
+  readonly inputTokens: { readonly mean: number; readonly max: number };
+  /** Buckets that `fileData` parts name, sorted. */
+  readonly mediaBuckets: string[];
+}
+
+export interface DatasetReport extends DatasetSummary {
+  /** Faults that the file shows by itself, whichever split it is used for. */
+  readonly findings: Finding[];
+  /** For each example, a short hash of its prompt and its line, to find prompts that two splits share. */
+  readonly prompts: { readonly digest: string; readonly line: number }[];
+  /** Each distinct media file, with the first line that names it. */
+  readonly media: MediaFile[];
+}

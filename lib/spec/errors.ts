@@ -1,0 +1,10 @@
+/** A fault that the user can mend. Its message names the place, the cause and the way out, so no stack is printed. */
+export class UserError extends Error {
+  override readonly name: string = 'UserError';
+}
+
+/** The message of anything thrown. */
+export function messageOf(error: unknown): string {
+  const message = (error as { message?: unknown } | null | undefined)?.message;
+  return typeof message === 'string' ? message : String(error);
+}

@@ -1,0 +1,19 @@
+export type Severity = 'error' | 'warning' | 'note';
+
+export interface Finding {
+  /** A stable id, such as `hyperparameters/batch-product`. */
+  readonly rule: string;
+  readonly severity: Severity;
+  /** Whole in itself: the place (file and line too), the value, the rule and the way out. */
+  readonly message: string;
+  /** The first line concerned, where the finding is about a file. */
+  readonly line?: number;
+}
+
+export function hasErrors(findings: readonly Finding[]): boolean {
+  return findings.some((finding) => finding.severity === 'error');
+}
+
+export function formatFinding(finding: Finding): string {
+  return `${finding.message} (${finding.rule})`;
+}

@@ -1,0 +1,99 @@
+/** Google's documented limits and defaults, and our own. Each is written here only. */
+
+const MB = 1_000_000;
+const MIB = 1024 * 1024;
+
+export const DEFAULT_LOCATION = 'us-central1';
+
+/** Each tuning region, with the multi-region that serves its models. */
+export const TUNING_REGIONS: Readonly<Record<string, string>> = { 'us-central1': 'us', 'europe-west4': 'eu' };
+
+export interface ModelFacts {
+  readonly video: boolean;
+  readonly usdPerMillionTokens?: number;
+}
+
+export const MODELS: Readonly<Record<string, ModelFacts>> = {
+  'gemini-3.5-flash': { video: true, usdPerMillionTokens: 10 },
+  'gemini-3.1-flash-lite': { video: false },
+};
+
+export const HYPERPARAMETER_DEFAULTS = {
+  learningRateMultiplier: 1,
+  batchSize: 32,
+  samplesPerPrompt: 16,
+  thinkingLevel: 'HIGH',
+  maxOutputTokens: 32_768,
+  adapterSize: 'ADAPTER_SIZE_SIXTEEN',
+} as const;
+
+export const HYPERPARAMETER_LIMITS = {
+  /** The default epoch count aims at this many steps, within `defaultMaxEpochs`. */
+  defaultSteps: 110,
+  defaultMaxEpochs: 10,
+  maxSteps: 500,
+  minLearningRateMultiplier: 0.25,
+  maxLearningRateMultiplier: 4,
+  batchMultiple: 16,
+  maxTextBatch: 8192,
+  maxMediaBatch: 1024,
+  maxOutputTokens: 32_768,
+} as const;
+
+export const DATASET_LIMITS = {
+  trainingExamples: 5000,
+  /** A validation set above this size may be at most `validationShare` of the training set. */
+  validationExamples: 1000,
+  validationShare: 0.3,
+  fileBytes: 1000 * MB,
+  lineBytes: 32 * MIB,
+  nesting: 100,
+  inputTokens: 32_768,
+} as const;
+
+export const MEDIA_LIMITS = {
+  image: { perPrompt: 15, bytes: 20 * MB },
+  audio: { perPrompt: 15, bytes: 100 * MB },
+  video: { perPrompt: 10, bytes: 20 * MB },
+} as const;
+
+export const REWARD_LIMITS = {
+  min: -1,
+  max: 1,
+  perComposite: 16,
+  defaultSamplingCount: 4,
+  maxSamplingCount: 32,
+  /** Google stops a job when more than this share of reward calls fail. */
+  stopErrorRatio: 0.8,
+  timeoutSeconds: { codeExecution: 100, autorater: 60, cloudRun: 300 },
+  /** How long Google goes on retrying a Cloud Run call. */
+  retrySeconds: 62,
+  sandboxBytes: 1024 * MIB,
+  sandboxLibraries: [
+    'cv2',
+    'matplotlib',
+    'mpmath',
+    'numpy',
+    'pandas',
+    'seaborn',
+    'sklearn',
+    'statsmodels',
+    'sympy',
+  ],
+} as const;
+
+export const JOB_LIMITS = {
+  displayName: 128,
+  labelLength: 64,
+  labels: 64,
+  /** Ours: the request travels to the launch in environment variables. */
+  requestBytes: 512 * 1024,
+} as const;
+
+export const CLOUD_RUN_LIMITS = {
+  serviceName: 49,
+  concurrency: 1000,
+  bodyBytes: 32 * MIB,
+  environmentValueBytes: 32 * 1024,
+  shutdownSeconds: 10,
+} as const;

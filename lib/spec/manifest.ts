@@ -1,0 +1,88 @@
+/** What synth writes beside each stack's Terraform, for `rlft` to read. A stored format. */
+import type { TuningJobRequest } from './api';
+import type { Budget, RewardTest } from './checks';
+import type { Connection } from './connection';
+import type { DatasetSummary } from './dataset';
+import type { Finding } from './finding';
+import type { Maybe, Unresolved } from './unknown';
+
+export const MANIFEST_FILE = 'rlft.json';
+export const MANIFEST_FORMAT = 1;
+
+export interface ManifestDataset {
+  readonly uri: Maybe<string>;
+  /** The canonical form, relative to the stack's folder. Absent for a dataset that is already in Cloud Storage. */
+  readonly file?: string;
+  readonly summary?: DatasetSummary;
+}
+
+export interface ManifestService {
+  readonly path: string;
+  readonly kind: 'node' | 'python' | 'image' | 'imported';
+  readonly name: Maybe<string>;
+  readonly location: string;
+  /** The zip that is deployed, relative to the folder of the stack whose manifest this is. */
+  readonly archive?: string;
+  /** Hash of the user's own source. */
+  readonly sourceHash?: string;
+  /** The user's own source files, each with its hash, so that a review can say which changed. */
+  readonly sourceFiles?: Record<string, string>;
+  readonly image?: Maybe<string>;
+  /** The user's variables, tracked and untracked. */
+  readonly environment: Record<string, Maybe<string>>;
+  /** Names of the variables that come from Secret Manager. */
+  readonly secrets: string[];
+  readonly timeoutSeconds?: Maybe<number>;
+  readonly failureReward?: Maybe<number>;
+  readonly concurrency?: Maybe<number>;
+  readonly maxInstances?: Maybe<number>;
+}
+
+export interface ManifestJob {
+  /** The construct path, which starts with the stack's name. */
+  readonly path: string;
+  /** The address of the launch in Terraform state. */
+  readonly launchAddress: string;
+  /** A default key holds `${terraform.workspace}`. */
+  readonly jobKey: string;
+  readonly project: Maybe<string>;
+  readonly location: string;
+  readonly connection: Unresolved<Connection>;
+  readonly attempt: number;
+  readonly replacePolicy: Maybe<string>;
+  readonly waitForCompletion: boolean;
+  /** The path of the job that must end first. */
+  readonly startAfter?: string;
+  /** The path of the job whose model this one continues. */
+  readonly continues?: string;
+  /** The `rlft-config` label, in the default workspace and when no variable goes into it. */
+  readonly configHash: string;
+  /** The same without the names of services and buckets: a job starts when this changes. */
+  readonly trainingHash: string;
+  readonly request: Unresolved<TuningJobRequest>;
+  readonly training: ManifestDataset;
+  readonly validation?: ManifestDataset;
+  /** For each single reward in order, its service, or null. */
+  readonly services: (ManifestService | null)[];
+  readonly rewardTests: Unresolved<RewardTest>[];
+  readonly budget?: Unresolved<Budget>;
+  readonly findings: Finding[];
+}
+
+export interface ManifestGrant {
+  /** The construct that makes the grant. */
+  readonly path: string;
+  readonly who: string;
+  readonly role: string;
+  readonly where: string;
+  readonly why: string;
+}
+
+export interface Manifest {
+  readonly format: number;
+  readonly stack: string;
+  readonly jobs: ManifestJob[];
+  readonly grants: ManifestGrant[];
+  /** Findings on constructs other than jobs. */
+  readonly findings: (Finding & { readonly path: string })[];
+}

@@ -1,0 +1,70 @@
+/** Names of Google's APIs, roles, hosts and resources. */
+import { TUNING_REGIONS } from './limits';
+
+export const APIS = {
+  vertex: 'aiplatform.googleapis.com',
+  storage: 'storage.googleapis.com',
+  iam: 'iam.googleapis.com',
+  workloadIdentity: 'workloadidentity.googleapis.com',
+  run: 'run.googleapis.com',
+  functions: 'cloudfunctions.googleapis.com',
+  build: 'cloudbuild.googleapis.com',
+  artifactRegistry: 'artifactregistry.googleapis.com',
+  secretManager: 'secretmanager.googleapis.com',
+  logging: 'logging.googleapis.com',
+  monitoring: 'monitoring.googleapis.com',
+} as const;
+
+export const ROLES = {
+  tuningAgent: 'roles/aiplatform.tuningServiceAgent',
+  vertexAgent: 'roles/aiplatform.serviceAgent',
+  vertexUser: 'roles/aiplatform.user',
+  invoker: 'roles/run.invoker',
+  objectViewer: 'roles/storage.objectViewer',
+  tokenCreator: 'roles/iam.serviceAccountTokenCreator',
+  serviceAccountUser: 'roles/iam.serviceAccountUser',
+  secretAccessor: 'roles/secretmanager.secretAccessor',
+  logWriter: 'roles/logging.logWriter',
+  artifactWriter: 'roles/artifactregistry.writer',
+  projectIamAdmin: 'roles/resourcemanager.projectIamAdmin',
+  workloadIdentityAdmin: 'roles/workloadidentity.admin',
+  serviceUsageConsumer: 'roles/serviceusage.serviceUsageConsumer',
+} as const;
+
+export function tuningAgentEmail(projectNumber: string): string {
+  return `service-${projectNumber}@gcp-sa-vertex-tune.iam.gserviceaccount.com`;
+}
+
+export function vertexAgentEmail(projectNumber: string): string {
+  return `service-${projectNumber}@gcp-sa-aiplatform.iam.gserviceaccount.com`;
+}
+
+/** The multi-region that serves the models of a tuning region. */
+export function servingLocation(region: string): string {
+  return TUNING_REGIONS[region] ?? (region.startsWith('europe-') ? 'eu' : 'us');
+}
+
+export function vertexHost(location: string): string {
+  if (location === 'global') return APIS.vertex;
+  return location.includes('-') ? `${location}-${APIS.vertex}` : `aiplatform.${location}.rep.googleapis.com`;
+}
+
+/** The location in a resource name, `projects/P/locations/L/…`. */
+export function locationOf(name: string): string | undefined {
+  return /^projects\/[^/]+\/locations\/([a-z0-9-]+)(\/|:|$)/.exec(name)?.[1];
+}
+
+/** Where to POST a prompt for a tuned endpoint; empty when there is no endpoint. */
+export function endpointUrl(endpoint: string | undefined): string {
+  const location = locationOf(endpoint ?? '');
+  return location ? `https://${vertexHost(location)}/v1beta1/${endpoint}:generateContent` : '';
+}
+
+export function isJobName(text: string): boolean {
+  return /^projects\/[\w.:-]+\/locations\/[a-z0-9-]+\/tuningJobs\/\d+$/.test(text);
+}
+
+export function parseGcsUri(uri: string): { bucket: string; key: string } | undefined {
+  const [, bucket, key] = /^gs:\/\/([^/]+)\/(.+)$/s.exec(uri) ?? [];
+  return bucket && key ? { bucket, key } : undefined;
+}

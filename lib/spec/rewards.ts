@@ -1,0 +1,41 @@
+import type { Content, RewardConfig, SingleRewardConfig } from './api';
+import type { Maybe, Unresolved } from './unknown';
+
+export type RewardKind = 'stringMatch' | 'jsonMatch' | 'autorater' | 'codeExecution' | 'cloudRun';
+
+export interface WeightedConfig<Config = SingleRewardConfig, Weight = number> {
+  readonly rewardConfig: Config;
+  readonly weight: Weight;
+}
+
+/** The single rewards of a job, in order. A lone reward has weight 1. */
+export function rewardsOf(config: RewardConfig): WeightedConfig[];
+export function rewardsOf(
+  config: Unresolved<RewardConfig>,
+): WeightedConfig<Unresolved<SingleRewardConfig>, Maybe<number>>[];
+export function rewardsOf(config: Unresolved<RewardConfig>): WeightedConfig<unknown, unknown>[] {
+  if (config.singleRewardConfig) return [{ rewardConfig: config.singleRewardConfig, weight: 1 }];
+  return [...(config.compositeRewardConfig?.weightedRewardConfigs ?? [])];
+}
+
+export function kindOf(reward: Unresolved<SingleRewardConfig>): RewardKind {
+  if (reward.autoraterScorer) return 'autorater';
+  if (reward.codeExecutionRewardScorer) return 'codeExecution';
+  if (reward.cloudRunRewardScorer) return 'cloudRun';
+  return reward.stringMatchRewardScorer?.jsonMatchExpression ? 'jsonMatch' : 'stringMatch';
+}
+
+export function modelResponse(text: string): Content {
+  return { role: 'model', parts: [{ text }] };
+}
+
+/**
+ * Our reward runtime marks a call that it answered with `failureReward` by starting the aux info with
+ * this, followed by the cause.
+ */
+export const FAILURE_MARK = 'rlft-failure: ';
+
+/** The cause, if this aux info marks a failure. */
+export function markedFailure(auxInfo: string | undefined): string | undefined {
+  return auxInfo?.startsWith(FAILURE_MARK) ? auxInfo.slice(FAILURE_MARK.length) : undefined;
+}

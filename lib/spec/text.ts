@@ -1,0 +1,25 @@
+/** Small helpers for the text of messages. */
+
+/** `1,234 examples`, `1 example`. */
+export function count(n: number, singular: string, plural = `${singular}s`): string {
+  return `${n.toLocaleString('en-US')} ${n === 1 ? singular : plural}`;
+}
+
+// eslint-disable-next-line no-control-regex
+const CONTROLS = /[\u0000-\u0008\u000b-\u001f\u007f-\u009f\u2028\u2029\u202a-\u202e\u2066-\u2069]/g;
+
+/** Spells out the characters that would drive a terminal. Newlines and tabs stay. */
+export function printable(text: string): string {
+  return text.replace(CONTROLS, (char) => `\\u${char.charCodeAt(0).toString(16).padStart(4, '0')}`);
+}
+
+/** Someone else's text as part of one line: printable, and cut to `most` characters. */
+export function oneLine(text: string, most = 500): string {
+  const line = printable(text.slice(0, most * 4).replace(/\s*[\r\n]\s*/g, ' '));
+  return line.length > most ? `${line.slice(0, most - 1)}…` : line;
+}
+
+/** Someone else's text in quotes, on one line, cut to `most` characters. */
+export function quote(text: string, most = 80): string {
+  return printable(JSON.stringify(text.length > most ? `${text.slice(0, most - 1)}…` : text));
+}

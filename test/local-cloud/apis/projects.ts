@@ -1,0 +1,129 @@
+/** Resource Manager, Service Usage, and the call that generates service agents. */
+import type { Core, Project } from '../core';
+import { ApiError, found, type Json } from '../http';
+import { checkSchema } from '../schema';
+import type { Iam } from './iam';
+
+export class Projects {
+  private readonly operations = new Map<string, Json>();
+
+  constructor(
+    private readonly core: Core,
+    private readonly iam: Iam,
+  ) {
+    this.serveResourceManager();
+    this.serveServiceUsage();
+    this.serveAgents();
+  }
+
+  /** Makes a project look as it does once `TuningProject` is deployed. */
+  prepare(id?: string): void {
+    const project = this.core.project(id);
+    for (const api of ['aiplatform', 'storage', 'iam', 'run', 'workloadidentity']) {
+      project.apis.add(`${api}.googleapis.com`);
+    }
+    for (const { principal, role } of this.generateAgents(project))
+      this.iam.grant(`projects/${project.id}`, role, principal);
+  }
+
+  private serveResourceManager(): void {
+    const { core, iam } = this;
+    const base = '/resourcemanager/v1/projects/{project}';
+    core.route('GET', base, {}, ({ params }) => {
+      const { id, number } = core.project(params.project);
+      return { projectId: id, projectNumber: number, name: id, lifecycleState: 'ACTIVE' };
+    });
+    core.route('GET', '/billing/v1/projects/{project}/billingInfo', {}, () => ({ billingEnabled: true }));
+    core.route(
+      'POST',
+      `${base}:getIamPolicy`,
+      { permission: 'resourcemanager.projects.getIamPolicy' },
+      (request) => {
+        const policy = iam.policy(`projects/${core.project(request.params.project).id}`);
+        if (request.json.options?.requestedPolicyVersion === 3) return policy;
+        // An older reader is shown no conditions, and would wipe them by writing the policy back.
+        const bindings = policy.bindings?.map(({ role, members, condition }: Json) => ({
+          role: condition ? `${role}_withcond_0` : role,
+          members,
+        }));
+        return { ...policy, version: 1, bindings };
+      },
+    );
+    core.route(
+      'POST',
+      `${base}:setIamPolicy`,
+      { permission: 'resourcemanager.projects.setIamPolicy' },
+      (request) => {
+        const resource = `projects/${core.project(request.params.project).id}`;
+        const { policy, updateMask = 'bindings,etag' } = request.json;
+        const { auditConfigs } = updateMask.includes('auditConfigs') ? policy : iam.policy(resource);
+        return iam.setPolicy(resource, { ...policy, auditConfigs });
+      },
+    );
+  }
+
+  private serveServiceUsage(): void {
+    const { core } = this;
+    const base = '/serviceusage/v1/projects/{project}/services';
+    const enable = (project: string | undefined, apis: string[]) => {
+      apis.forEach((api) => core.project(project).apis.add(api));
+      return { name: 'operations/noop.DONE_OPERATION', done: true, response: {} };
+    };
+    const enabling = { permission: 'serviceusage.services.enable' };
+    core.route('GET', base, {}, ({ params }) => {
+      const { number, apis } = core.project(params.project);
+      return {
+        services: [...apis].map((api) => ({ name: `projects/${number}/services/${api}`, state: 'ENABLED' })),
+      };
+    });
+    core.route('POST', `${base}:batchEnable`, enabling, ({ params, json }) =>
+      enable(params.project, json.serviceIds),
+    );
+    core.route('POST', `${base}/{api}:enable`, enabling, ({ params }) =>
+      enable(params.project, [params.api!]),
+    );
+    core.route('POST', `${base}/{api}:disable`, {}, ({ params }) => {
+      core.project(params.project).apis.delete(params.api!);
+      return enable(params.project, []);
+    });
+  }
+
+  private serveAgents(): void {
+    const { core } = this;
+    const base = '/workloadidentity/v1/projects/{project}/locations/global';
+    const api = 'workloadidentity.googleapis.com';
+    const generate = `${base}/serviceProducers/aiplatform.googleapis.com:generateServiceAgents`;
+    core.route(
+      'POST',
+      generate,
+      { api, permission: 'workloadidentity.serviceAgents.create' },
+      ({ params, json }) => {
+        checkSchema(json, {});
+        const project = core.project(params.project);
+        if (params.project !== project.number)
+          throw new ApiError(400, 'The parent must hold a project number.');
+        const id = core.newId();
+        const name = `projects/${project.number}/locations/global/operations/${id}`;
+        this.operations.set(id, {
+          name,
+          done: true,
+          response: { serviceAgents: this.generateAgents(project) },
+        });
+        return { name };
+      },
+    );
+    core.route('GET', `${base}/operations/{id}`, { api }, ({ params }) =>
+      found(this.operations.get(params.id!), 'The operation'),
+    );
+  }
+
+  private generateAgents(project: Project): { principal: string; role: string; state: string }[] {
+    return [
+      [project.vertexAgent, 'roles/aiplatform.serviceAgent'] as const,
+      [project.tuningAgent, 'roles/aiplatform.tuningServiceAgent'] as const,
+    ].map(([email, role]) => {
+      this.iam.accounts.set(email, { email });
+      return { principal: `serviceAccount:${email}`, role, state: 'ACTIVE' };
+    });
+  }
+}
