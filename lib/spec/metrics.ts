@@ -1,0 +1,191 @@
+/** The metrics that Google documents for a reinforcement tuning job. */
+import type { RewardConfig } from './api';
+import { kindOf, rewardsOf, type RewardKind } from './rewards';
+import { withExpressions, type Unresolved } from './unknown';
+
+/** `train` is one step's batch; `eval` is the whole validation dataset. */
+export type Split = 'train' | 'eval';
+
+export const METRIC_CATEGORIES = {
+  reward: 'Reward',
+  batch: 'Batch composition',
+  length: 'Generation length',
+  errors: 'Errors and clipping',
+  'reward-latency': 'Reward latency',
+  'sampling-latency': 'Sampling latency',
+  other: 'Other',
+} as const;
+
+export type MetricCategory = keyof typeof METRIC_CATEGORIES;
+
+/** One quantity, which a job reports for each split. */
+export interface Measure {
+  readonly title: string;
+  readonly meaning: string;
+  readonly category: MetricCategory;
+  /** Google does not state the unit of a latency. We take it to be seconds. */
+  readonly unit?: 'tokens' | 'seconds' | 'ratio';
+  /** Reported for training alone, under a name with no `train_`. */
+  readonly trainOnly?: boolean;
+  /** The reward kinds that report it. Absent when all do. */
+  readonly kinds?: readonly RewardKind[];
+}
+
+const REMOTE: readonly RewardKind[] = ['codeExecution', 'autorater', 'cloudRun'];
+
+/** Named `/SPLIT_KEY`. */
+export const JOB_MEASURES = {
+  mean_reward: { title: 'Mean reward', meaning: 'The mean reward', category: 'reward' },
+  learnable_prompt_ratio: {
+    title: 'Learnable prompt ratio',
+    meaning: 'The share of samples that were kept to learn from',
+    category: 'batch',
+    unit: 'ratio',
+    trainOnly: true,
+  },
+  generation_length: {
+    title: 'Generation length',
+    meaning: 'The mean tokens in a response, thinking included',
+    category: 'length',
+    unit: 'tokens',
+  },
+  thinking_token_length: {
+    title: 'Thinking length',
+    meaning: 'The mean thinking tokens in a response',
+    category: 'length',
+    unit: 'tokens',
+  },
+  mean_reward_latency: {
+    title: 'Reward latency, mean',
+    meaning: 'The mean time to score a response',
+    category: 'reward-latency',
+    unit: 'seconds',
+  },
+  p95_reward_latency: {
+    title: 'Reward latency, p95',
+    meaning: 'The 95th percentile of the time to score a response',
+    category: 'reward-latency',
+    unit: 'seconds',
+  },
+  mean_sampling_latency: {
+    title: 'Sampling latency, mean',
+    meaning: 'The mean time to sample a response',
+    category: 'sampling-latency',
+    unit: 'seconds',
+  },
+  p95_sampling_latency: {
+    title: 'Sampling latency, p95',
+    meaning: 'The 95th percentile of the time to sample a response',
+    category: 'sampling-latency',
+    unit: 'seconds',
+  },
+} as const satisfies Record<string, Measure>;
+
+/** Named `REWARD/SPLIT_KEY`, and documented for the parts of a composite only. */
+export const REWARD_MEASURES = {
+  mean_reward: { title: 'Mean reward', meaning: 'The mean of this reward', category: 'reward' },
+  clipping_rewards_ratio: {
+    title: 'Clipped rewards',
+    meaning: 'The share of values that were clipped to [-1, 1]',
+    category: 'errors',
+    unit: 'ratio',
+  },
+  rpc_error_ratio: {
+    title: 'RPC errors',
+    meaning: 'The share of calls that failed',
+    category: 'errors',
+    unit: 'ratio',
+    kinds: REMOTE,
+  },
+  invalid_rpc_response_ratio: {
+    title: 'Invalid responses',
+    meaning: 'The share of calls whose reply could not be used',
+    category: 'errors',
+    unit: 'ratio',
+    kinds: REMOTE,
+  },
+  executing_code_failure_ratio: {
+    title: 'Code failures',
+    meaning: 'The share of runs of the code that failed',
+    category: 'errors',
+    unit: 'ratio',
+    kinds: ['codeExecution'],
+  },
+  processing_time: {
+    title: 'Processing time, mean',
+    meaning: 'The mean time that this reward takes',
+    category: 'reward-latency',
+    unit: 'seconds',
+  },
+  p95_processing_time: {
+    title: 'Processing time, p95',
+    meaning: 'The 95th percentile of the time that this reward takes',
+    category: 'reward-latency',
+    unit: 'seconds',
+  },
+} as const satisfies Record<string, Measure>;
+
+export type JobMeasure = keyof typeof JOB_MEASURES;
+export type RewardMeasure = keyof typeof REWARD_MEASURES;
+
+export interface Metric extends Omit<Measure, 'trainOnly'> {
+  /** As Google names it. */
+  readonly name: string;
+  /** The name without its reward and split, such as `mean_reward`. */
+  readonly measure: string;
+  /** Absent only for an undocumented metric whose name does not tell. */
+  readonly split?: Split;
+  /** The part of a composite that it is about. */
+  readonly reward?: string;
+}
+
+const OVER: Record<Split, string> = { train: "in one step's batch", eval: 'over the validation dataset' };
+
+function metricsFor(key: string, { trainOnly, ...measure }: Measure, reward?: string): Metric[] {
+  const splits: Split[] = trainOnly ? ['train'] : ['train', 'eval'];
+  return splits.map((split) => ({
+    ...measure,
+    name: `${reward ?? ''}/${trainOnly ? '' : `${split}_`}${key}`,
+    meaning: `${measure.meaning}, ${OVER[split]}.`,
+    measure: key,
+    split,
+    ...(reward !== undefined && { reward }),
+  }));
+}
+
+/** What a job with this reward emits. Those of the `eval` split need a validation dataset. */
+export function metricsOf(config: Unresolved<RewardConfig>): Metric[] {
+  const parts = config.compositeRewardConfig ? rewardsOf(config) : [];
+  return [
+    ...Object.entries<Measure>(JOB_MEASURES).flatMap(([key, measure]) => metricsFor(key, measure)),
+    ...parts.flatMap(({ rewardConfig }) =>
+      Object.entries<Measure>(REWARD_MEASURES)
+        .filter(([, { kinds }]) => kinds?.includes(kindOf(rewardConfig)) ?? true)
+        .flatMap(([key, measure]) =>
+          metricsFor(key, measure, String(withExpressions(rewardConfig.rewardName))),
+        ),
+    ),
+  ];
+}
+
+/** What a name means, with or without a leading slash. One that we do not know is of category `other`. */
+export function describeMetric(name: string): Metric {
+  const slash = name.lastIndexOf('/');
+  const reward = name.slice(0, Math.max(0, slash)).replace(/^\//, '') || undefined;
+  const [, prefix, key = ''] = /^(?:(train|eval)_)?(.*)$/s.exec(name.slice(slash + 1))!;
+  const split = prefix as Split | undefined;
+  const measures: Record<string, Measure> = reward === undefined ? JOB_MEASURES : REWARD_MEASURES;
+  const documented = (Object.hasOwn(measures, key) ? metricsFor(key, measures[key]!, reward) : []).find(
+    (metric) => metric.name.endsWith(`/${name.slice(slash + 1)}`),
+  );
+  if (documented) return { ...documented, name };
+  return {
+    name,
+    measure: key,
+    title: key,
+    meaning: 'Not among the metrics that Google documents for reinforcement tuning.',
+    category: 'other',
+    ...(split && { split }),
+    ...(reward !== undefined && { reward }),
+  };
+}
