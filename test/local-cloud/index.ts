@@ -6,6 +6,7 @@ import { Readable } from 'node:stream';
 import { buffer } from 'node:stream/consumers';
 import { clockFrom, type Clock } from '../../lib/google/clock';
 import type { Transport } from '../../lib/google/transport';
+import { Models } from './apis/generate';
 import { Iam } from './apis/iam';
 import { Monitoring } from './apis/monitoring';
 import { Projects } from './apis/projects';
@@ -28,6 +29,7 @@ export class LocalCloud extends Core {
   readonly monitoring = new Monitoring(this);
   readonly tuning = new Tuning(this, this.iam, this.storage);
   readonly rewards = new Rewards(this, this.iam);
+  readonly models = new Models(this, this.tuning);
   /** Hosts off loopback that a client asked this cloud, as its proxy, to reach. All were refused. */
   readonly refusedHosts: string[] = [];
   private server?: Server;

@@ -1,0 +1,77 @@
+/** `generateContent`, for base models and tuned endpoints. */
+import type { Content, Example, WireHyperparameters } from '../spec/api';
+import { HYPERPARAMETER_DEFAULTS } from '../spec/limits';
+import { servingLocation } from '../spec/names';
+import type { GoogleClient } from './client';
+import { MINUTE } from './clock';
+
+/** Long enough for a response that thinks up to the token limit. */
+const TIMEOUT = 15 * MINUTE;
+
+export interface GenerateRequest extends Omit<Example, 'references'> {
+  readonly generationConfig?: {
+    readonly maxOutputTokens?: number;
+    readonly thinkingConfig?: { readonly thinkingLevel: string };
+  };
+}
+
+interface GenerateReply {
+  readonly candidates?: { readonly content?: Content; readonly finishReason?: string }[];
+  readonly promptFeedback?: { readonly blockReason?: string };
+  readonly usageMetadata?: {
+    readonly promptTokenCount?: number;
+    readonly candidatesTokenCount?: number;
+    readonly thoughtsTokenCount?: number;
+  };
+}
+
+export interface Generation {
+  /** Has no parts when the prompt was blocked, or when thinking used up the token limit. */
+  readonly content: Content;
+  /** Such as `STOP` or `MAX_TOKENS`, or why the prompt was blocked. */
+  readonly finishReason?: string;
+  readonly inputTokens: number;
+  /** Thinking included. */
+  readonly outputTokens: number;
+}
+
+/** The resource name of a base model, in the multi-region that serves the tuning region `region`. */
+export function baseModelName(project: string, region: string, model: string): string {
+  const id = model.slice(model.lastIndexOf('/') + 1);
+  return `projects/${project}/locations/${servingLocation(region)}/publishers/google/models/${id}`;
+}
+
+/** An example's prompt with a job's settings. Both are always sent, since inference has other defaults. */
+export function generateRequest(
+  { systemInstruction, contents, tools }: Example,
+  {
+    thinkingLevel = HYPERPARAMETER_DEFAULTS.thinkingLevel,
+    maxOutputTokens = HYPERPARAMETER_DEFAULTS.maxOutputTokens,
+  }: Pick<WireHyperparameters, 'thinkingLevel' | 'maxOutputTokens'> = {},
+): GenerateRequest {
+  return {
+    ...(systemInstruction && { systemInstruction }),
+    contents,
+    ...(tools && { tools }),
+    generationConfig: { maxOutputTokens, thinkingConfig: { thinkingLevel } },
+  };
+}
+
+export class GenerateApi {
+  constructor(private readonly client: GoogleClient) {}
+
+  /** `model` is a `baseModelName`, or a tuned endpoint: `projects/P/locations/L/endpoints/ID`. */
+  async generate(model: string, request: GenerateRequest): Promise<Generation> {
+    const version = model.includes('/publishers/') ? 'v1' : 'v1beta1';
+    const url = this.client.urls.vertex(`${model}:generateContent`, version);
+    const reply = await this.client.post<GenerateReply>(url, request, { timeoutMs: TIMEOUT });
+    const candidate = reply.candidates?.[0];
+    const usage = reply.usageMetadata ?? {};
+    return {
+      content: { role: 'model', ...candidate?.content },
+      finishReason: candidate?.finishReason ?? reply.promptFeedback?.blockReason,
+      inputTokens: usage.promptTokenCount ?? 0,
+      outputTokens: (usage.candidatesTokenCount ?? 0) + (usage.thoughtsTokenCount ?? 0),
+    };
+  }
+}
