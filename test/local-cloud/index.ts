@@ -10,10 +10,12 @@ import { Models } from './apis/generate';
 import { Iam } from './apis/iam';
 import { Monitoring } from './apis/monitoring';
 import { Projects } from './apis/projects';
+import { Registry } from './apis/registry';
 import { Rewards } from './apis/rewards';
 import { Run } from './apis/run';
 import { Secrets } from './apis/secrets';
 import { Storage } from './apis/storage';
+import { Tensorboard } from './apis/tensorboard';
 import { Tuning } from './apis/tuning';
 import { Core } from './core';
 import { cloudVariables } from './environment';
@@ -30,6 +32,8 @@ export class LocalCloud extends Core {
   readonly tuning = new Tuning(this, this.iam, this.storage);
   readonly rewards = new Rewards(this, this.iam);
   readonly models = new Models(this, this.tuning);
+  readonly registry = new Registry(this, this.tuning, this.models);
+  readonly metrics = new Tensorboard(this, this.tuning, this.rewards);
   /** Hosts off loopback that a client asked this cloud, as its proxy, to reach. All were refused. */
   readonly refusedHosts: string[] = [];
   private server?: Server;
