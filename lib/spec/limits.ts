@@ -27,6 +27,13 @@ export const HYPERPARAMETER_DEFAULTS = {
   adapterSize: 'ADAPTER_SIZE_SIXTEEN',
 } as const;
 
+/** The API has all four levels; Google's guide to tuning allows two. */
+export const THINKING_LEVELS = { documented: ['MINIMAL', 'HIGH'], undocumented: ['LOW', 'MEDIUM'] } as const;
+
+export const ADAPTER_SIZES = ['ONE', 'TWO', 'FOUR', 'EIGHT', 'SIXTEEN', 'THIRTY_TWO'].map(
+  (size) => `ADAPTER_SIZE_${size}`,
+);
+
 export const HYPERPARAMETER_LIMITS = {
   /** The default epoch count aims at this many steps, within `defaultMaxEpochs`. */
   defaultSteps: 110,
@@ -95,5 +102,8 @@ export const CLOUD_RUN_LIMITS = {
   concurrency: 1000,
   bodyBytes: 32 * MIB,
   environmentValueBytes: 32 * 1024,
+  environmentVariables: 1000,
+  /** All names and values of a function together. */
+  functionEnvironmentBytes: 32 * 1024,
   shutdownSeconds: 10,
 } as const;
