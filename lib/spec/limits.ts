@@ -55,6 +55,8 @@ export const DATASET_LIMITS = {
   fileBytes: 1000 * MB,
   lineBytes: 32 * MIB,
   nesting: 100,
+  /** Ours: a check reads no further, so that a file far past the limit on examples is refused quickly. */
+  examplesRead: 100_000,
   inputTokens: 32_768,
 } as const;
 

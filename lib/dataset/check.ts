@@ -1,0 +1,50 @@
+import { relative, resolve, sep } from 'node:path';
+import type { DatasetReport } from '../spec/dataset';
+import type { TableMapping } from '../spec/table';
+import { Checker } from './checker';
+import { ExampleReader } from './example-reader';
+import { Findings, untilStopped } from './findings';
+import { readInline } from './inline';
+import { InputFile } from './input-file';
+import type { OnProgress } from './progress';
+import { readTable } from './table';
+
+export type DatasetSource =
+  | { readonly kind: 'file'; readonly path: string }
+  | { readonly kind: 'table'; readonly path: string; readonly mapping: TableMapping }
+  | { readonly kind: 'examples'; readonly examples: readonly unknown[] };
+
+export interface CheckOptions {
+  /** What messages call the dataset. */
+  readonly name: string;
+  /** Takes the canonical form in pieces, each valid only during the call. */
+  readonly write?: (bytes: Buffer) => void;
+  readonly onProgress?: OnProgress;
+}
+
+/** The same on every machine and in every checkout. */
+export function nameOf(source: DatasetSource): string {
+  if (source.kind === 'examples') return 'examples';
+  return relative(process.cwd(), resolve(source.path)).split(sep).join('/') || '.';
+}
+
+/** Checks a dataset, with no cache. `content` is set when a file was read to its end. */
+export function checkDataset(
+  source: DatasetSource,
+  { name, write, onProgress }: CheckOptions,
+): { report: DatasetReport; content?: InputFile['content'] } {
+  const findings = new Findings(name, source.kind === 'examples' ? 'item' : 'line');
+  const checker = new Checker(findings, { write });
+  if (source.kind === 'examples') {
+    untilStopped(() => readInline(source.examples, checker));
+    return { report: checker.finish() };
+  }
+  const file = new InputFile(source.path, findings, onProgress);
+  const complete = untilStopped(() => {
+    if (source.kind === 'table') return readTable(file, source.mapping, checker);
+    const reader = new ExampleReader(checker);
+    for (const chunk of file.chunks()) reader.push(chunk);
+    reader.end();
+  });
+  return { report: checker.finish(), content: complete ? file.content : undefined };
+}

@@ -1,0 +1,95 @@
+import type { Finding } from '../spec/finding';
+import { oneLine } from '../spec/text';
+import { ruleOf, type RuleName } from './rules';
+
+/** How many lines a message or a summary names. */
+export const LINES_SHOWN = 5;
+const CAUSES_PER_RULE = 3;
+const SCREEN = 8;
+const SEVERITIES = ['error', 'warning', 'note'];
+
+/** Ends a check whose cause is already among the findings. */
+export class Stopped extends Error {}
+
+interface Cause {
+  readonly text: string;
+  readonly lines: number[];
+  count: number;
+  last?: number;
+}
+
+interface Tally {
+  readonly causes: Map<string, Cause>;
+  /** Faults of further causes, which are only counted. */
+  others: number;
+}
+
+/** Collects the faults of one dataset. A repeated fault is one finding, with a count. */
+export class Findings {
+  private readonly tallies = new Map<RuleName, Tally>();
+
+  constructor(
+    readonly source: string,
+    readonly unit: 'line' | 'item' = 'line',
+  ) {}
+
+  /** Faults with the same `cause` share the first one's text. */
+  add(rule: RuleName, line: number | undefined, text: string, cause = text): void {
+    const tally = this.tallies.get(rule) ?? { causes: new Map<string, Cause>(), others: 0 };
+    this.tallies.set(rule, tally);
+    const known = tally.causes.get(cause);
+    if (known) {
+      if (line === undefined || line === known.last) return;
+      known.count++;
+      known.last = line;
+      if (known.lines.length < LINES_SHOWN) known.lines.push(line);
+    } else if (tally.causes.size < CAUSES_PER_RULE) {
+      tally.causes.set(cause, { text, lines: line === undefined ? [] : [line], count: 1, last: line });
+    } else {
+      tally.others++;
+    }
+  }
+
+  /** Adds a fault after which nothing more can be read. */
+  stop(rule: RuleName, line: number | undefined, text: string): never {
+    this.add(rule, line, text);
+    throw new Stopped();
+  }
+
+  /** Errors first, then by line. Past a screenful, each rule shows its first cause only. */
+  list(): Finding[] {
+    const total = [...this.tallies.values()].reduce((sum, tally) => sum + tally.causes.size, 0);
+    const findings = [...this.tallies].flatMap(([rule, tally]) => {
+      const shown = [...tally.causes.values()];
+      const hidden = shown.splice(total > SCREEN ? 1 : CAUSES_PER_RULE);
+      const others = hidden.reduce((sum, cause) => sum + cause.count, tally.others);
+      return shown.map((cause) => this.finding(rule, cause, cause === shown.at(-1) ? others : 0));
+    });
+    const rank = (finding: Finding): number => SEVERITIES.indexOf(finding.severity);
+    return findings.sort((a, b) => rank(a) - rank(b) || (a.line ?? 0) - (b.line ?? 0));
+  }
+
+  private finding(name: RuleName, { text, lines, count }: Cause, others: number): Finding {
+    const { id: rule, severity } = ruleOf(name);
+    const [line] = lines;
+    const place = oneLine(this.source) + (line === undefined ? '' : ` ${this.unit} ${line}`);
+    let message = `${place}: ${text}`;
+    if (count > 1) {
+      const more = count > lines.length ? ', …' : '';
+      message += ` Found on ${count.toLocaleString('en-US')} ${this.unit}s: ${lines.join(', ')}${more}.`;
+    }
+    if (others) message += ` This rule found ${others.toLocaleString('en-US')} more, with other causes.`;
+    return { rule, severity, message, ...(line === undefined ? {} : { line }) };
+  }
+}
+
+/** Runs a check to its end, or to the fault that stops it. True when it reached the end. */
+export function untilStopped(check: () => void): boolean {
+  try {
+    check();
+    return true;
+  } catch (error) {
+    if (error instanceof Stopped) return false;
+    throw error;
+  }
+}

@@ -1,0 +1,223 @@
+/**
+ * Parses JSON from bytes. `JSON.parse` will not do: it rounds numbers, hides repeated keys, words its
+ * errors differently in each Node version, and cannot say where a value ends.
+ */
+import { DATASET_LIMITS } from '../spec/limits';
+import { quote } from '../spec/text';
+import { Literal, Text, type Json, type JsonObject } from './json';
+import type { RuleName } from './rules';
+
+export class JsonFault extends Error {
+  constructor(
+    readonly rule: RuleName,
+    message: string,
+    /** The offset of the offending byte. */
+    readonly at: number,
+  ) {
+    super(message);
+  }
+}
+
+/** Thrown when the bytes end inside a value. */
+export const INCOMPLETE = new Error('The JSON is incomplete.');
+
+const code = (char: string): number => char.charCodeAt(0);
+export const LF = 0x0a;
+export const CR = 0x0d;
+const QUOTE = 0x22;
+const BACKSLASH = 0x5c;
+
+const SHORT_ESCAPES = new Uint8Array(256);
+for (const char of '"\\bfnrt') SHORT_ESCAPES[code(char)] = 1;
+const HEX = new Int8Array(256).fill(-1);
+for (const char of '0123456789abcdefABCDEF') HEX[code(char)] = parseInt(char, 16);
+const IN_WORD = new Uint8Array(256).map((_, byte) => Number(/[\w+.-]/.test(String.fromCharCode(byte))));
+const LITERAL = /^(?:true|false|-?(?:0|[1-9]\d*)(?:\.\d+)?(?:[eE][+-]?\d+)?)$/;
+
+export class JsonParser {
+  position = 0;
+  /** Whether the last value spans lines. */
+  multiline = false;
+  private readonly from: DataView;
+  private readonly to: DataView;
+
+  /** Strings are spelled into `scratch`, at their own offset: the canonical spelling is never longer. */
+  constructor(
+    private readonly input: Buffer,
+    private readonly scratch: Buffer,
+  ) {
+    this.from = new DataView(input.buffer, input.byteOffset, input.length);
+    this.to = new DataView(scratch.buffer, scratch.byteOffset, scratch.length);
+  }
+
+  /** Reads the value at `start`, and leaves `position` just after it. Does not check that it is UTF-8. */
+  parse(start: number): Json {
+    this.position = start;
+    this.multiline = false;
+    return this.value(1);
+  }
+
+  private value(depth: number): Json {
+    const byte = this.peek();
+    if (byte === QUOTE) return this.text();
+    if (byte !== code('{') && byte !== code('[')) return this.literal();
+    if (depth > DATASET_LIMITS.nesting) {
+      const message = `The JSON is nested more than ${DATASET_LIMITS.nesting} deep. Flatten it, or store it as a string.`;
+      throw new JsonFault('nesting', message, this.position);
+    }
+    this.position++;
+    return byte === code('{') ? this.object(depth) : this.list(depth);
+  }
+
+  private object(depth: number): JsonObject {
+    const fields: JsonObject = new Map();
+    if (this.take('}')) return fields;
+    do {
+      if (this.peek() !== QUOTE) throw this.unexpected('a field name in double quotes');
+      const at = this.position;
+      const key = this.text().toString();
+      if (fields.has(key)) {
+        throw new JsonFault('duplicate-key', `An object has the field ${quote(key)} twice. Keep one.`, at);
+      }
+      if (!this.take(':')) throw this.unexpected('a colon');
+      fields.set(key, this.value(depth + 1));
+    } while (this.take(','));
+    if (!this.take('}')) throw this.unexpected('a comma or }');
+    return fields;
+  }
+
+  private list(depth: number): Json[] {
+    const items: Json[] = [];
+    if (this.take(']')) return items;
+    do items.push(this.value(depth + 1));
+    while (this.take(','));
+    if (!this.take(']')) throw this.unexpected('a comma or ]');
+    return items;
+  }
+
+  private literal(): Literal | null {
+    let end = this.position;
+    while (IN_WORD[this.byte(end)]) end++;
+    const source = this.input.toString('latin1', this.position, end);
+    if (source !== 'null' && !LITERAL.test(source)) throw this.unexpected('a JSON value');
+    this.position = end;
+    return source === 'null' ? null : new Literal(source);
+  }
+
+  private text(): Text {
+    const { from, to, scratch } = this;
+    const lastWord = this.input.length - 4;
+    const start = this.position + 1;
+    let read = start;
+    let written = start;
+    for (;;) {
+      // Copies four bytes at a time until one is a quote, a backslash or a control character.
+      // Subtracting sets the top bit of a byte that was too small, and XOR makes the wanted bytes small.
+      while (read <= lastWord) {
+        const word = from.getInt32(read, true);
+        to.setInt32(written, word, true);
+        const small = ((word ^ 0x02020202) - 0x21212121) | ((word ^ 0x5c5c5c5c) - 0x01010101);
+        const found = small & ~word & 0x80808080;
+        if (found) {
+          const plain = (31 - Math.clz32(found & -found)) >> 3;
+          read += plain;
+          written += plain;
+          break;
+        }
+        read += 4;
+        written += 4;
+      }
+      const byte = this.byte(read);
+      if (byte === QUOTE) break;
+      if (byte < 0x20) throw this.controlCharacter(read);
+      if (byte !== BACKSLASH) {
+        scratch[written++] = byte;
+        read++;
+        continue;
+      }
+      const escape = this.byte(read + 1);
+      if (escape === code('u')) {
+        const point = this.codePoint(read);
+        written = this.spell(point, written);
+        read += point > 0xffff ? 12 : 6;
+        continue;
+      }
+      if (SHORT_ESCAPES[escape]) scratch[written++] = BACKSLASH;
+      else if (escape !== code('/')) throw this.badEscape(read);
+      scratch[written++] = escape;
+      read += 2;
+    }
+    this.position = read + 1;
+    return new Text(scratch.subarray(start, written));
+  }
+
+  /** The character of the `\u` escape at `at`, or of the pair of them. */
+  private codePoint(at: number): number {
+    const high = this.codeUnit(at);
+    if (high < 0xd800 || high > 0xdfff) return high;
+    const paired = high < 0xdc00 && this.byte(at + 6) === BACKSLASH && this.byte(at + 7) === code('u');
+    const low = paired ? this.codeUnit(at + 6) : 0;
+    if (low >= 0xdc00 && low <= 0xdfff) return 0x10000 + ((high - 0xd800) << 10) + (low - 0xdc00);
+    const message = 'A \\u escape is half of a character, as when text is cut inside an emoji. Remove it.';
+    throw new JsonFault('encoding', message, at);
+  }
+
+  private codeUnit(at: number): number {
+    let unit = 0;
+    for (let digit = at + 2; digit < at + 6; digit++) {
+      const value = HEX[this.byte(digit)] ?? -1;
+      if (value < 0) throw this.badEscape(at);
+      unit = (unit << 4) | value;
+    }
+    return unit;
+  }
+
+  /** Writes a character in its canonical spelling, and returns the offset after it. */
+  private spell(point: number, at: number): number {
+    const { scratch } = this;
+    if (point < 0x20 || point === QUOTE || point === BACKSLASH) {
+      return at + scratch.write(JSON.stringify(String.fromCharCode(point)).slice(1, -1), at);
+    }
+    const following = point < 0x80 ? 0 : point < 0x800 ? 1 : point < 0x10000 ? 2 : 3;
+    scratch[at++] = following ? (0xff80 >> following) | (point >> (6 * following)) : point;
+    for (let left = following - 1; left >= 0; left--) scratch[at++] = 0x80 | ((point >> (6 * left)) & 0x3f);
+    return at;
+  }
+
+  private byte(at: number): number {
+    if (at >= this.input.length) throw INCOMPLETE;
+    return this.input[at]!;
+  }
+
+  /** The next byte that is not white space. */
+  private peek(): number {
+    for (; ; this.position++) {
+      const byte = this.byte(this.position);
+      if (byte === LF || byte === CR) this.multiline = true;
+      else if (byte !== 0x20 && byte !== 0x09) return byte;
+    }
+  }
+
+  private take(char: string): boolean {
+    if (this.peek() !== code(char)) return false;
+    this.position++;
+    return true;
+  }
+
+  private unexpected(wanted: string): JsonFault {
+    return new JsonFault('invalid-json', `Expected ${wanted}.`, this.position);
+  }
+
+  private badEscape(at: number): JsonFault {
+    return new JsonFault('invalid-json', 'A backslash starts no valid escape. Write it as \\\\.', at);
+  }
+
+  private controlCharacter(at: number): JsonFault {
+    const byte = this.byte(at);
+    const message =
+      byte === LF || byte === CR
+        ? 'The line ends inside a string. Close the string, or write the line break as \\n.'
+        : `A string holds a raw control character. Write it as ${JSON.stringify(String.fromCharCode(byte)).slice(1, -1)}.`;
+    return new JsonFault('invalid-json', message, at);
+  }
+}

@@ -1,0 +1,56 @@
+import type { ReferenceSummary } from '../spec/dataset';
+import { LINES_SHOWN } from './findings';
+import type { JsonObject, Text } from './json';
+
+// In the canonical spelling, a backslash is written as two.
+const REGEX_SYNTAX = [...Buffer.from('.()[]{}?*+|^$'), Buffer.from('\\\\')];
+
+interface Tally {
+  present: number;
+  /** The first example that is not yet known to have or lack the key. */
+  next: number;
+  readonly missingLines: number[];
+  readonly regexSyntax: { count: number; lines: number[] };
+}
+
+/** Counts, for each reference key, the examples that lack it and those whose value has regex syntax. */
+export class ReferenceTally {
+  private readonly lines: number[] = [];
+  private readonly tallies = new Map<string, Tally>();
+
+  /** Call it for every example. */
+  add(references: JsonObject | undefined, line: number): void {
+    for (const [key, value] of references ?? []) {
+      const tally = this.tallies.get(key) ?? {
+        present: 0,
+        next: 0,
+        missingLines: [],
+        regexSyntax: { count: 0, lines: [] },
+      };
+      this.tallies.set(key, tally);
+      tally.missingLines.push(...this.gap(tally));
+      tally.present++;
+      tally.next = this.lines.length + 1;
+      if (!REGEX_SYNTAX.some((syntax) => (value as Text).bytes.includes(syntax))) continue;
+      if (tally.regexSyntax.count++ < LINES_SHOWN) tally.regexSyntax.lines.push(line);
+    }
+    this.lines.push(line);
+  }
+
+  summaries(): ReferenceSummary[] {
+    return [...this.tallies.keys()].sort().map((key) => {
+      const tally = this.tallies.get(key)!;
+      const lines = [...tally.missingLines, ...this.gap(tally)];
+      return {
+        key,
+        missing: { count: this.lines.length - tally.present, lines },
+        regexSyntax: tally.regexSyntax,
+      };
+    });
+  }
+
+  /** The lines since the key was last seen, as far as there is room to show them. */
+  private gap({ next, missingLines }: Tally): number[] {
+    return this.lines.slice(next, next + LINES_SHOWN - missingLines.length);
+  }
+}

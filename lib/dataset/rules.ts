@@ -1,0 +1,60 @@
+import type { Severity } from '../spec/finding';
+
+export interface DatasetRule {
+  readonly id: string;
+  readonly severity: Severity;
+  readonly summary: string;
+  /** What breaks this rule is left out of the canonical form, so acknowledging it would lose data. */
+  readonly dropsData: boolean;
+}
+
+/** `unusable` is an error after which there is no example to keep. */
+const RULES = {
+  unreadable: ['unusable', 'The file is missing, is not a regular file, or changed while it was read.'],
+  'file-size': ['unusable', 'The file, or its canonical form, is larger than 1 GB.'],
+  'line-size': ['unusable', 'An example or a row is larger than 32 MiB.'],
+  nesting: ['unusable', 'JSON is nested more than 100 deep.'],
+  'too-long': ['unusable', 'The dataset has more than 100,000 examples, so the check stopped.'],
+  empty: ['unusable', 'The dataset has no examples.'],
+  encoding: ['unusable', 'The text is not valid UTF-8 or UTF-16.'],
+  'lfs-pointer': ['unusable', 'The file is a Git LFS pointer, not the data.'],
+  'file-type': ['unusable', 'The file is an archive, a workbook, Parquet, a web page or other binary data.'],
+  'is-table': ['unusable', 'A CSV or TSV file was given where examples are expected.'],
+  'invalid-json': ['unusable', 'The JSON is broken.'],
+  'duplicate-key': ['unusable', 'An object has the same field twice.'],
+  'other-format': ['unusable', "The example is in another tool's format, such as OpenAI chat."],
+  'missing-contents': ['unusable', 'The example has no `contents`.'],
+  shape: ['unusable', 'A field has the wrong type, or a part does not hold exactly one kind of data.'],
+  'reference-value': ['unusable', 'A reference is null, a list or an object.'],
+  'empty-prompt': ['unusable', 'A prompt, a turn or a text part is empty.'],
+  'unknown-field': ['error', 'An example has a field that Google does not know.'],
+  role: ['error', 'A role is not `user` or `model`, or is missing in a conversation.'],
+  'last-turn': ['error', "The last turn is the model's, as in supervised data."],
+  'system-instruction': ['error', 'The system instruction holds something other than text.'],
+  'media-uri': ['error', 'A `fileData` part does not name a `gs://` object.'],
+  'media-count': ['error', 'A prompt has more images, audio files or videos than Google allows.'],
+  'needs-rewrite': ['error', 'A dataset in Cloud Storage is in a form that only the canonical form mends.'],
+  'may-need-rewrite': ['warning', 'A dataset in Cloud Storage is in a form that Google may refuse.'],
+  'media-type': ['warning', 'A file is not an image, audio or video.'],
+  'undocumented-part': ['warning', 'A part is neither `text` nor `fileData`.'],
+  'duplicate-prompt': ['warning', 'Several examples have the same prompt.'],
+  'input-tokens': ['warning', 'A prompt is probably longer than the input token limit.'],
+  'reference-converted': ['note', 'A number or boolean in `references` became a string, as typed.'],
+  'table-mapping': ['unusable', "A table's mapping is not valid."],
+  'table-column': ['unusable', 'A column that the mapping names is missing, or is there twice.'],
+  'table-row': ['unusable', "A row's quotes are broken, or its cells do not line up with the header."],
+  'table-cell': ['unusable', 'A cell that the mapping uses is null, nested, or media of no known type.'],
+  'table-reference': ['warning', 'A reference cell is empty, has spaces around it, or is a formula error.'],
+  'table-skipped': ['note', 'Lines above the header, or repeats of the header, were skipped.'],
+} as const satisfies Record<string, readonly [Severity | 'unusable', string]>;
+
+export type RuleName = keyof typeof RULES;
+
+export function ruleOf(name: RuleName): DatasetRule {
+  const [level, summary] = RULES[name];
+  const severity = level === 'unusable' ? 'error' : level;
+  return { id: `dataset/${name}`, severity, summary, dropsData: level === 'unusable' };
+}
+
+/** Every rule that the check of one dataset can report. */
+export const DATASET_RULES: readonly DatasetRule[] = (Object.keys(RULES) as RuleName[]).map(ruleOf);

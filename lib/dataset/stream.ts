@@ -1,0 +1,42 @@
+import type { Example } from '../spec/api';
+import type { DatasetReport } from '../spec/dataset';
+import { DATASET_LIMITS } from '../spec/limits';
+import { Checker } from './checker';
+import { FILE_TOO_LARGE } from './encoding';
+import { ExampleReader } from './example-reader';
+import { Findings, Stopped } from './findings';
+import { reportLiberty } from './liberties';
+
+/**
+ * Checks a dataset that Google will read as it is, and returns the examples numbered in `keep`, from 1.
+ * An error of `body` is thrown, so that the caller can try the download again.
+ */
+export async function checkStream(
+  body: AsyncIterable<Uint8Array>,
+  source: string,
+  keep: readonly number[],
+): Promise<{ report: DatasetReport; examples: Map<number, Example> }> {
+  const wanted = new Set(keep);
+  const examples = new Map<number, Example>();
+  const findings = new Findings(source);
+  const checker = new Checker(findings, {
+    asIs: true,
+    onExample(bytes, position) {
+      if (wanted.has(position)) examples.set(position, JSON.parse(bytes.toString()) as Example);
+    },
+  });
+  const reader = new ExampleReader(checker, (liberty, line) => reportLiberty(findings, liberty, line));
+  try {
+    let size = 0;
+    for await (const chunk of body) {
+      size += chunk.length;
+      if (size > DATASET_LIMITS.fileBytes)
+        findings.stop('file-size', undefined, `The file is ${FILE_TOO_LARGE}`);
+      reader.push(chunk);
+    }
+    reader.end();
+  } catch (error) {
+    if (!(error instanceof Stopped)) throw error;
+  }
+  return { report: checker.finish(), examples };
+}
