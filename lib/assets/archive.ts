@@ -1,0 +1,48 @@
+import { isUtf8 } from 'node:buffer';
+import { createHash } from 'node:crypto';
+import { ENTRY_POINT } from '../spec/service';
+import { byName, zipFiles } from './zip';
+
+export type Files = Map<string, Buffer>;
+
+export interface RewardArchive {
+  readonly zip: Uint8Array;
+  /** Of the zip. */
+  readonly sha256: string;
+  /** Of the user's own source and data. A stored format: a change starts a new job. */
+  readonly sourceHash: string;
+  /** The hash of each file in `sourceHash`, by its path from the code's folder. */
+  readonly sourceFiles: Record<string, string>;
+  readonly entryPoint: string;
+  readonly runtime: string;
+}
+
+export function sha256(content: Uint8Array | string): string {
+  return createHash('sha256').update(content).digest('hex');
+}
+
+/** Text without a byte order mark and with LF line ends. Anything that is not UTF-8 text stays as it is. */
+export function normalized(bytes: Buffer): Buffer {
+  if (bytes.includes(0) || !isUtf8(bytes)) return bytes;
+  const text = bytes.toString('latin1').replace(/^\xef\xbb\xbf/, '');
+  return Buffer.from(text.replace(/\r\n?/g, '\n'), 'latin1');
+}
+
+export function jsonFile(value: object): Buffer {
+  return Buffer.from(`${JSON.stringify(value, null, 2)}\n`);
+}
+
+/** `files` is the archive's content; `source` is the user's own, of which `entry` defines `evaluate`. */
+export function makeArchive(files: Files, source: Files, entry: string, runtime: string): RewardArchive {
+  // macOS may give a name in decomposed form.
+  const hashes = [...source]
+    .map(([name, bytes]) => [name.normalize('NFC'), sha256(normalized(bytes))] as const)
+    .sort(byName);
+  const sourceFiles = Object.fromEntries(hashes);
+  const entryName = entry.normalize('NFC');
+  // The entry counts without its name, so that renaming it starts no job.
+  const hashed = [sourceFiles[entryName], hashes.filter(([name]) => name !== entryName)];
+  const zip = zipFiles(files);
+  const sourceHash = sha256(JSON.stringify(hashed));
+  return { zip, sha256: sha256(zip), sourceHash, sourceFiles, entryPoint: ENTRY_POINT, runtime };
+}

@@ -1,0 +1,115 @@
+/** The archive of TypeScript or JavaScript reward code. */
+import { isUtf8 } from 'node:buffer';
+import { existsSync, realpathSync } from 'node:fs';
+import { basename, dirname, join, posix, resolve } from 'node:path';
+import { UserError } from '../spec/errors';
+import { ARCHIVE_INDEX, DEFAULT_RUNTIMES, ENTRY_POINT, type NodeCodeOptions } from '../spec/service';
+import { quote } from '../spec/text';
+import { jsonFile, makeArchive, normalized, type Files, type RewardArchive } from './archive';
+import { Collector, readFile, statOf } from './collect';
+import { bundle, HELPERS_IMPORT } from './esbuild';
+import { ancestorsOf } from './folders';
+import { bundledFile } from './package-file';
+
+const FRAMEWORK = { '@google-cloud/functions-framework': '^5.0.0' };
+const OUR_FILES = ['adapter.cjs', 'worker.cjs', 'helpers.cjs'];
+const BUNDLE = 'rlft-bundle.mjs';
+
+// The top-level await keeps the framework from listening until the workers have loaded the code.
+const INDEX = `import { start } from './rlft/adapter.cjs';\nexport const ${ENTRY_POINT} = await start();\n`;
+
+export function packageNode(entryFile: string, options: NodeCodeOptions = {}): RewardArchive {
+  const { runtime = DEFAULT_RUNTIMES.node, externalPackages = [], dataFiles = [] } = options;
+  if (!(Number(/^nodejs(\d+)$/.exec(runtime)?.[1]) >= 20)) {
+    throw new UserError(
+      `The runtime ${quote(runtime)} is not Node 20 or later. Use ${DEFAULT_RUNTIMES.node}.`,
+    );
+  }
+  const entry = checkedEntry(resolve(entryFile));
+  const folder = dirname(entry);
+  const dependencies = Object.fromEntries(
+    [...externalPackages].sort().map((name) => [name, installedVersion(name, folder)]),
+  );
+  const collector = new Collector(folder);
+  for (const name of dataFiles) collector.add(resolve(folder, name), 'The data file');
+  const data = collector.read();
+
+  const { code, inputs, exports } = bundle(entry, externalPackages);
+  if (exports && !exports.includes('evaluate') && !exports.includes('default')) {
+    throw new UserError(`${entry} exports no evaluate. Add \`export function evaluate(example, response)\`.`);
+  }
+
+  const home = homeOfBundle(data);
+  const files: Files = new Map([
+    ...OUR_FILES.map((name) => [`rlft/${name}`, readFile(bundledFile('node', name))] as const),
+    ...[...data].map(([name, bytes]) => [posix.join(home, name), bytes] as const),
+    [`${home}/${BUNDLE}`, code],
+    ['index.mjs', Buffer.from(INDEX)],
+    [ARCHIVE_INDEX, jsonFile({ entry: `${home}/${BUNDLE}` })],
+    [
+      'package.json',
+      jsonFile({
+        private: true,
+        main: 'index.mjs',
+        imports: { [HELPERS_IMPORT]: './rlft/helpers.cjs' },
+        dependencies: { ...FRAMEWORK, ...dependencies },
+      }),
+    ],
+  ]);
+  return makeArchive(files, new Map([...ownSource(inputs, folder), ...data]), basename(entry), runtime);
+}
+
+function checkedEntry(path: string): string {
+  if (!statOf(path, 'The reward code').isFile() || !/\.[cm]?[jt]sx?$/.test(path)) {
+    throw new UserError(
+      `${path} is not a TypeScript or JavaScript file. Name the file that exports evaluate.`,
+    );
+  }
+  const bytes = readFile(path);
+  if (!isUtf8(bytes)) throw new UserError(`${path} is not UTF-8 text. Save it as UTF-8.`);
+  return realpathSync(path);
+}
+
+/** A package.json is left out too: it changes with every upgrade of a package. */
+function ownSource(inputs: string[], folder: string): Files {
+  const own = inputs.filter(
+    (name) => !/(^|\/)(node_modules\/|package\.json$)/.test(name) && existsSync(resolve(folder, name)),
+  );
+  return new Map(own.map((name) => [name, readFile(resolve(folder, name))]));
+}
+
+/** Deep enough that data above the entry's folder keeps its relative path. */
+function homeOfBundle(data: Files): string {
+  const names = [...data.keys()];
+  const clash = names.find((name) => /^(\.\.\/)*package\.json$/.test(name));
+  if (clash) {
+    throw new UserError(
+      `dataFiles includes ${clash}, which would hide the service's own. Name only the data.`,
+    );
+  }
+  const depth = Math.max(0, ...names.map((name) => name.split('/').lastIndexOf('..') + 1));
+  return `reward${'/_'.repeat(depth)}`;
+}
+
+function installedVersion(name: string, folder: string): string {
+  if (!/^(@[\w.-]+\/)?\w[\w.-]*$/.test(name)) {
+    throw new UserError(
+      `externalPackages has ${quote(name)}. Give a package's name, with no version or path.`,
+    );
+  }
+  const manifest = ancestorsOf(folder)
+    .map((parent) => join(parent, 'node_modules', name, 'package.json'))
+    .find((path) => existsSync(path));
+  if (!manifest) {
+    throw new UserError(
+      `externalPackages has ${name}, which is not installed for ${folder}. Run npm install ${name}.`,
+    );
+  }
+  const installed = JSON.parse(normalized(readFile(manifest)).toString()) as {
+    name?: string;
+    version: string;
+  };
+  return installed.name && installed.name !== name
+    ? `npm:${installed.name}@${installed.version}`
+    : installed.version;
+}

@@ -1,0 +1,42 @@
+/** What reward code imports. An archive holds this file alone as `cdktf-gemini-rlft/runtime`. */
+import type { Content, Example } from '../spec/api';
+
+/** Where in training a call comes from. Both fields are absent when Google does not send them. */
+export interface RewardContext {
+  readonly step?: number;
+  /** A string, because its 19 digits do not fit a number. */
+  readonly tuningJobId?: string;
+}
+
+/** A reward, which Google clips to [-1, 1], alone or with a note. A note that is no string is sent as JSON. */
+export type RewardResult = number | { readonly reward: number; readonly info?: unknown };
+
+/** The function that reward code exports as `evaluate`. */
+export type Evaluate = (
+  example: Example,
+  response: Content,
+  context: RewardContext,
+) => RewardResult | Promise<RewardResult>;
+
+// A registered symbol is the same in every copy of this file, which a class is not.
+const RETRY_LATER = Symbol.for('cdktf-gemini-rlft.RetryLater');
+
+/** Throw this when the fault is not the response's, such as a backend that is down. Google then tries again. */
+export class RetryLater extends Error {
+  override readonly name: string = 'RetryLater';
+
+  constructor(message?: string, options?: { cause?: unknown }) {
+    super(message, options);
+    Object.defineProperty(this, RETRY_LATER, { value: true });
+  }
+}
+
+/** @internal */
+export function isRetryLater(error: unknown): boolean {
+  return typeof error === 'object' && error !== null && RETRY_LATER in error;
+}
+
+/** The text of all parts, without the model's thoughts. Empty when there is none. */
+export function responseText(response: Content | null | undefined): string {
+  return (response?.parts ?? []).map((part) => (part.thought ? '' : (part.text ?? ''))).join('');
+}

@@ -1,0 +1,166 @@
+"""Worker processes, one for each call under way, so that a hang or a crash has no bystanders."""
+
+from __future__ import annotations
+
+import contextlib
+import json
+import os
+import select
+import signal
+import subprocess
+import sys
+import time
+from typing import Any
+
+Verdict = dict[str, Any]
+
+WORKER = os.path.join(os.path.dirname(os.path.abspath(__file__)), "rlft_worker.py")
+# Cloud Run allows a container this long to start.
+LOAD_SECONDS = 240
+# How often to look for a dead worker whose pipe is held open by a process that it forked.
+CHECK_SECONDS = 1.0
+
+
+class LoadError(Exception):
+    """The user's code cannot be imported."""
+
+
+class WorkerDied(Exception):
+    """Its message says how."""
+
+
+class Worker:
+    def __init__(self, entry: str, folder: str) -> None:
+        calls, self._calls = os.pipe()
+        self._replies, replies = os.pipe()
+        self._poll = select.poll()
+        self._poll.register(self._replies, select.POLLIN)
+        self.calls_begun = 0
+        try:
+            # In a group of its own, so that the programs which a call started end with it.
+            self._process = subprocess.Popen(
+                [sys.executable, "-u", "-X", "utf8", WORKER, entry, str(calls), str(replies)],
+                cwd=folder,
+                stdin=subprocess.DEVNULL,
+                pass_fds=(calls, replies),
+                start_new_session=True,
+            )
+        except OSError:
+            self._close_pipes()
+            raise
+        finally:
+            os.close(calls)
+            os.close(replies)
+        # Ends the group when this process dies, however it dies. A worker in a busy loop would never notice.
+        self._guard = subprocess.Popen(
+            ["/bin/sh", "-c", f"read _; kill -9 -{self._process.pid} 2>/dev/null"],
+            stdin=subprocess.PIPE,
+            start_new_session=True,
+        )
+        self._await_load()
+
+    def _await_load(self) -> None:
+        try:
+            problem = self._read(LOAD_SECONDS).get("detail")
+        except TimeoutError:
+            problem = f"it was still loading after {LOAD_SECONDS} s."
+        except WorkerDied as how:
+            problem = f"its worker stopped before any call ({how})."
+        if problem:
+            self.kill()
+            raise LoadError(f"The reward code failed to load: {problem}")
+
+    def call(self, body: bytes, timeout: float) -> Verdict:
+        self.calls_begun += 1
+        # In JSON a raw newline is only spacing.
+        unsent = memoryview(b"%d %b\n" % (self.calls_begun, body.replace(b"\n", b" ")))
+        try:
+            while unsent:
+                unsent = unsent[os.write(self._calls, unsent) :]
+        except BrokenPipeError:
+            raise self._death() from None
+        return self._read(timeout)
+
+    def _read(self, timeout: float) -> Verdict:
+        end = time.monotonic() + timeout
+        chunks = [b""]
+        while not chunks[-1].endswith(b"\n"):
+            left = end - time.monotonic()
+            if self._poll.poll(max(0, min(left, CHECK_SECONDS)) * 1000):
+                chunks.append(os.read(self._replies, 65536))
+                if not chunks[-1]:
+                    raise self._death()
+            elif self._process.poll() is not None:
+                raise self._death()
+            elif left <= CHECK_SECONDS:
+                raise TimeoutError
+        try:
+            verdict: Verdict = json.loads(b"".join(chunks).decode())
+        except ValueError:
+            raise WorkerDied("an unreadable reply") from None
+        return verdict
+
+    def _death(self) -> WorkerDied:
+        try:
+            code = self._process.wait(CHECK_SECONDS)
+        except subprocess.TimeoutExpired:
+            return WorkerDied("a closed pipe")
+        names = {-member.value: member.name for member in signal.Signals}
+        return WorkerDied(f"signal {names[code]}" if code in names else f"exit code {code}")
+
+    def kill(self) -> None:
+        with contextlib.suppress(ProcessLookupError, PermissionError):
+            os.killpg(self._process.pid, signal.SIGKILL)
+        self._guard.kill()
+        self._guard.communicate()
+        self._process.wait()
+        self._close_pipes()
+
+    def _close_pipes(self) -> None:
+        os.close(self._calls)
+        os.close(self._replies)
+
+
+class Pool:
+    """Grows to the number of threads that call it at once, which is the service's concurrency."""
+
+    def __init__(self, entry: str, folder: str, timeout: float, deadline: float) -> None:
+        self._entry, self._folder, self._timeout, self._deadline = entry, folder, timeout, deadline
+        # `append` and `pop` are atomic. The worker used last goes first, since its memory is warm.
+        self._idle: list[Worker] = []
+
+    def check_load(self) -> None:
+        """Keeps no worker, because the server forks after this."""
+        Worker(self._entry, self._folder).kill()
+
+    def run(self, body: bytes) -> Verdict:
+        last_start = time.monotonic() + self._deadline - self._timeout
+        with contextlib.suppress(IndexError):
+            if verdict := self._run_in(self._idle.pop(), body):
+                return verdict
+        try:
+            worker = Worker(self._entry, self._folder)
+        except (LoadError, OSError) as error:
+            summary = "A new worker failed to load the reward code"
+            return {"kind": "retry", "summary": summary, "detail": str(error)}
+        if time.monotonic() > last_start:
+            self._idle.append(worker)
+            return {"kind": "retry", "summary": "No worker was free in time"}
+        verdict = self._run_in(worker, body)
+        assert verdict, "The first call of a worker always has a verdict."
+        return verdict
+
+    def _run_in(self, worker: Worker, body: bytes) -> Verdict | None:
+        """None when the worker died and something that an earlier call left behind may be why."""
+        try:
+            verdict = worker.call(body, self._timeout)
+        except TimeoutError:
+            worker.kill()
+            return {"kind": "failure", "summary": f"evaluate did not return within {self._timeout:g} s"}
+        except WorkerDied as how:
+            worker.kill()
+            if worker.calls_begun > 1:
+                return None
+            return {"kind": "failure", "summary": f"evaluate ended its worker ({how})"}
+        self._idle.append(worker)
+        return verdict
