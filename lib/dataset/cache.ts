@@ -11,6 +11,7 @@ import type { DatasetReport } from '../spec/dataset';
 import { DATASET_LIMITS, MEDIA_LIMITS } from '../spec/limits';
 import { TABLE_DEFAULTS } from '../spec/table';
 import { hashFile, PendingFile } from './files';
+import { Fingerprint } from './fingerprint';
 
 const MINUTE = 60_000;
 export const CACHE_LIMITS = {
@@ -32,7 +33,7 @@ export interface PreparedDataset {
 interface Entry {
   readonly checker: string;
   /** The user's file. Absent when the result is not to be used again. */
-  readonly content?: { readonly size: number; readonly sha256: string };
+  readonly content?: { readonly size: number; readonly fingerprint: string };
   /** Of the canonical form, which can be edited through a hard link. */
   readonly mtimeMs: number;
   readonly report: DatasetReport;
@@ -54,13 +55,14 @@ export class CacheSlot {
     try {
       const { checker, content, mtimeMs, report } = JSON.parse(readFileSync(record, 'utf8')) as Entry;
       if (checker !== checkerVersion() || content?.size !== statSync(path).size) return undefined;
-      if (!statSync(path).isFile() || content.sha256 !== hashFile(path)) return undefined;
+      if (!statSync(path).isFile() || content.fingerprint !== hashFile(path, new Fingerprint()).digest())
+        return undefined;
       const file = this.fileOf(report);
       const stats = statSync(file);
       if (stats.size !== report.bytes || stats.mtimeMs !== mtimeMs) return undefined;
       // Waiting for the disk would slow every first synth, so a power cut is looked for after a restart.
       const restarted = statSync(record).mtimeMs < Date.now() - uptime() * 1000;
-      if (restarted && hashFile(file) !== report.sha256) return undefined;
+      if (restarted && hashFile(file, createHash('sha256')).digest('hex') !== report.sha256) return undefined;
       utimesSync(record, new Date(), new Date());
       return { report, file };
     } catch {

@@ -10,6 +10,7 @@ import { Draft } from './draft';
 import { FILE_TOO_LARGE } from './encoding';
 import { normaliseExample } from './example';
 import type { Findings } from './findings';
+import { Fingerprint } from './fingerprint';
 import { writeJson, type Json, type JsonObject } from './json';
 import { LINE_TOO_LONG } from './json-reader';
 import { ReferenceTally } from './reference-tally';
@@ -89,7 +90,7 @@ export class Checker {
   private write(example: JsonObject, draft: Draft): string {
     const { out } = this;
     const start = out.length;
-    const prompt = createHash('sha256');
+    const prompt = new Fingerprint();
     writeJson(example, out, (key, from, to) => {
       if (key !== 'references') prompt.update(out.bytes.subarray(from, to));
       if (key === 'tools') draft.promptBytes += to - from;
@@ -104,7 +105,7 @@ export class Checker {
     this.bytes += size + 1;
     this.options.onExample?.(out.bytes.subarray(start), this.added);
     if (out.length >= FLUSH_BYTES) this.flush();
-    return prompt.digest('hex').slice(0, 16);
+    return prompt.digest().slice(0, 16);
   }
 
   private flush(): void {

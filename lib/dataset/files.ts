@@ -1,5 +1,5 @@
 /** Synchronous file handling, since synth cannot wait for a promise. */
-import { createHash, randomBytes } from 'node:crypto';
+import { randomBytes } from 'node:crypto';
 import { closeSync, openSync, readSync, renameSync, rmSync, writeSync } from 'node:fs';
 import type { Example } from '../spec/api';
 import { ByteQueue } from './byte-queue';
@@ -17,10 +17,10 @@ export function* readChunks(path: string): Generator<Buffer> {
   }
 }
 
-export function hashFile(path: string): string {
-  const hash = createHash('sha256');
+/** Feeds a whole file to `hash`, and returns that. */
+export function hashFile<T extends { update(bytes: Buffer): unknown }>(path: string, hash: T): T {
   for (const chunk of readChunks(path)) hash.update(chunk);
-  return hash.digest('hex');
+  return hash;
 }
 
 /** The examples of a file in canonical form, one at a time. */

@@ -1,15 +1,15 @@
-import { createHash } from 'node:crypto';
 import { statSync } from 'node:fs';
 import { DATASET_LIMITS } from '../spec/limits';
 import { FILE_TOO_LARGE } from './encoding';
 import { readChunks, reasonOf } from './files';
 import type { Findings } from './findings';
+import { Fingerprint } from './fingerprint';
 import type { OnProgress } from './progress';
 
 /** The user's file. Whatever keeps it from being read is a finding. */
 export class InputFile {
-  /** The size and hash of exactly the bytes that were checked, once they have all been read. */
-  content?: { readonly size: number; readonly sha256: string };
+  /** The size and fingerprint of exactly the bytes that were checked, once they have all been read. */
+  content?: { readonly size: number; readonly fingerprint: string };
   private done = 0;
 
   constructor(
@@ -20,7 +20,7 @@ export class InputFile {
 
   /** One pass over the file, of the `passes` that the caller will make. */
   *chunks(passes = 1): Generator<Buffer> {
-    const hash = createHash('sha256');
+    const hash = new Fingerprint();
     let size = 0;
     try {
       const expected = this.size();
@@ -36,9 +36,9 @@ export class InputFile {
       const text = `The file cannot be read: ${reasonOf(error)}. A relative path starts at the working directory.`;
       this.findings.stop('unreadable', undefined, text);
     }
-    const sha256 = hash.digest('hex');
-    if (this.content && this.content.sha256 !== sha256) this.changed();
-    this.content = { size, sha256 };
+    const fingerprint = hash.digest();
+    if (this.content && this.content.fingerprint !== fingerprint) this.changed();
+    this.content = { size, fingerprint };
   }
 
   private size(): number {

@@ -106,27 +106,13 @@ export class JsonParser {
 
   private text(): Text {
     const { from, to, scratch } = this;
-    const lastWord = this.input.length - 4;
     const start = this.position + 1;
     let read = start;
     let written = start;
     for (;;) {
-      // Copies four bytes at a time until one is a quote, a backslash or a control character.
-      // Subtracting sets the top bit of a byte that was too small, and XOR makes the wanted bytes small.
-      while (read <= lastWord) {
-        const word = from.getInt32(read, true);
-        to.setInt32(written, word, true);
-        const small = ((word ^ 0x02020202) - 0x21212121) | ((word ^ 0x5c5c5c5c) - 0x01010101);
-        const found = small & ~word & 0x80808080;
-        if (found) {
-          const plain = (31 - Math.clz32(found & -found)) >> 3;
-          read += plain;
-          written += plain;
-          break;
-        }
-        read += 4;
-        written += 4;
-      }
+      const plain = copyPlain(from, read, to, written);
+      read += plain;
+      written += plain;
       const byte = this.byte(read);
       if (byte === QUOTE) break;
       if (byte < 0x20) throw this.controlCharacter(read);
@@ -220,4 +206,32 @@ export class JsonParser {
         : `A string holds a raw control character. Write it as ${JSON.stringify(String.fromCharCode(byte)).slice(1, -1)}.`;
     return new JsonFault('invalid-json', message, at);
   }
+}
+
+/**
+ * Copies the bytes up to the next quote, backslash or control character, eight at a time, and returns their
+ * count. It may copy a few more than it counts, and it leaves the last few of the input to its caller.
+ */
+function copyPlain(from: DataView, start: number, to: DataView, target: number): number {
+  const most = from.byteLength - 8 - start;
+  let done = 0;
+  for (; done <= most; done += 8) {
+    const first = from.getInt32(start + done, true);
+    const second = from.getInt32(start + done + 4, true);
+    to.setInt32(target + done, first, true);
+    to.setInt32(target + done + 4, second, true);
+    const inFirst = specialBytes(first);
+    const inSecond = specialBytes(second);
+    if (inFirst | inSecond) return done + (inFirst ? lowestByte(inFirst) : 4 + lowestByte(inSecond));
+  }
+  return done;
+}
+
+/** Sets the top bit of the first such byte: XOR makes those bytes the smallest, and subtracting wraps them round. */
+function specialBytes(word: number): number {
+  return (((word ^ 0x02020202) - 0x21212121) | ((word ^ 0x5c5c5c5c) - 0x01010101)) & ~word & 0x80808080;
+}
+
+function lowestByte(bits: number): number {
+  return (31 - Math.clz32(bits & -bits)) >> 3;
 }
