@@ -1,0 +1,62 @@
+import type { Command } from 'commander';
+import { join } from 'node:path';
+import { documentOf, reviewOf, toMarkdown, toTerminal } from '../../review';
+import { UserError } from '../../spec/errors';
+import { hasErrors } from '../../spec/finding';
+import { MANIFEST_FILE, type Manifest, type ManifestJob } from '../../spec/manifest';
+import { print, printJson, type Io } from '../io';
+import { formatOption, outOption } from '../options';
+import { hasSynthOutput, readStacks } from '../synth-output';
+
+interface Options {
+  readonly out: string;
+  readonly against?: string;
+  readonly format: string;
+}
+
+const WIDTH = { least: 60, most: 120 };
+
+export function register(program: Command, io: Io): void {
+  program
+    .command('review')
+    .description('show what a deploy will do, from the synth output alone')
+    .addOption(outOption())
+    .option('--against <dir>', 'an older synth output: lead with what changed, and which jobs will start')
+    .addOption(formatOption('markdown'))
+    .action(({ out, against, format }: Options) => {
+      const manifests = readManifests(out);
+      if (against !== undefined && !hasSynthOutput(against)) {
+        throw new UserError(
+          `There is no synth output in ${against}. Give --against the folder that \`cdktf synth --output DIR\` wrote for the older code.`,
+        );
+      }
+      const older = against === undefined ? undefined : { name: against, manifests: readManifests(against) };
+      const review = reviewOf(manifests, older);
+
+      const width = Math.max(WIDTH.least, Math.min(WIDTH.most, io.stdout.columns || WIDTH.most));
+      if (format === 'json') printJson(io, review);
+      else if (format === 'markdown') print(io, toMarkdown(documentOf(review)));
+      else print(io, toTerminal(documentOf(review), width));
+      if (hasErrors([...review.findings, ...review.jobs.flatMap(({ findings }) => findings)]))
+        io.exitCode = 1;
+    });
+}
+
+function readManifests(out: string): Manifest[] {
+  return readStacks(out).map(({ folder, manifest }) => {
+    if (Array.isArray(manifest.grants) && Array.isArray(manifest.findings) && manifest.jobs.every(isWhole)) {
+      return manifest;
+    }
+    throw new UserError(
+      `${join(folder, MANIFEST_FILE)} is not as synth wrote it. Run \`cdktf synth\` again.`,
+    );
+  });
+}
+
+function isWhole(job: Partial<ManifestJob> | null): boolean {
+  return (
+    Boolean(job?.request?.reinforcementTuningSpec && job.training) &&
+    [job?.path, job?.jobKey, job?.configHash, job?.trainingHash].every((text) => typeof text === 'string') &&
+    [job?.services, job?.rewardTests, job?.findings].every(Array.isArray)
+  );
+}

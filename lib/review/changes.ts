@@ -1,0 +1,151 @@
+/** What a deploy of the new synth output does, given that the older one is deployed. */
+import { inWorkspace, ownerLabel } from '../spec/labels';
+import type { Manifest, ManifestJob } from '../spec/manifest';
+import { isUnknown, known } from '../spec/unknown';
+import { differencesOf, unknownsOf } from './differences';
+import { reviewGrants } from './grants';
+import type { Action, Changes, GrantReview, JobChange } from './model';
+import { show } from './settings';
+
+const ORDER: readonly Action[] = ['starts', 'may-start', 'removed', 'refused', 'keeps'];
+const REFUSED_WHILE_RUNNING = 'While the current job runs, the plan is refused.';
+const CANCELS = 'If the current job is running, it is cancelled first (replacePolicy ALWAYS).';
+
+type Verdict = Pick<JobChange, 'action' | 'reasons'>;
+
+const ownerOf = (job: ManifestJob): string => ownerLabel(inWorkspace(job.jobKey, 'default'));
+
+/** A project that only Terraform knows is taken to be the same, and listed among the unknowns. */
+function inSameProject(a: ManifestJob, b: ManifestJob): boolean {
+  const [first, second] = [known(a.project), known(b.project)];
+  return first === undefined || second === undefined || first === second;
+}
+
+function sameOwner(before: ManifestJob, after: ManifestJob): Verdict {
+  const policy = after.replacePolicy;
+  const retrains = before.trainingHash !== after.trainingHash;
+  if (!retrains && before.configHash === after.configHash) {
+    return { action: 'keeps', reasons: ['Nothing that shapes the model has changed.'] };
+  }
+  const cause = retrains
+    ? 'What shapes the model has changed.'
+    : 'The training is the same, but a service or bucket that the job uses has another name.';
+  if (isUnknown(policy)) {
+    const reason = `replacePolicy is ${show(policy)}. While the current job runs, ALWAYS cancels it and starts another; otherwise the plan is refused.`;
+    return { action: 'may-start', reasons: [cause, reason] };
+  }
+  if (policy === 'ALWAYS') {
+    return retrains
+      ? { action: 'starts', reasons: [cause, CANCELS] }
+      : {
+          action: 'may-start',
+          reasons: [
+            cause,
+            'A running job is cancelled and started again (replacePolicy ALWAYS). One that has succeeded is kept.',
+          ],
+        };
+  }
+  if (!retrains) return { action: 'keeps', reasons: [cause, REFUSED_WHILE_RUNNING] };
+  return policy === 'NEVER'
+    ? {
+        action: 'keeps',
+        reasons: [cause, 'replacePolicy is NEVER, so the old job and its model stay.', REFUSED_WHILE_RUNNING],
+      }
+    : { action: 'starts', reasons: [cause, REFUSED_WHILE_RUNNING] };
+}
+
+/** `before` is the job that this one looks like a renamed or moved form of. */
+function newOwner(before: ManifestJob | undefined, after: ManifestJob): Verdict {
+  if (!before) return { action: 'starts', reasons: ['It is new.'] };
+  if (!inSameProject(before, after)) {
+    return {
+      action: 'starts',
+      reasons: [`The project has changed, and jobs in ${show(before.project)} are not seen from it.`],
+    };
+  }
+  const cause =
+    before.path === after.path ? 'Its jobKey has changed.' : `It looks like ${before.path} under a new name.`;
+  const keep = `To keep the old job, set jobKey: '${ownerOf(before)}' (for the default workspace).`;
+  if (before.configHash === after.configHash) {
+    const refusal =
+      'If the old job is running or has succeeded, the plan is refused, so that it is not bought twice. Otherwise a new job starts.';
+    return { action: 'refused', reasons: [cause, refusal, keep] };
+  }
+  return before.trainingHash === after.trainingHash
+    ? { action: 'starts', reasons: [cause, 'The same training is bought again.', keep] }
+    : { action: 'starts', reasons: [cause, 'It counts as a new job.'] };
+}
+
+function shellWord(text: string): string {
+  return /^[\w./][\w./-]*$/.test(text) ? text : `'${text.replaceAll("'", `'\\''`)}'`;
+}
+
+function removal(job: ManifestJob, against: string): string {
+  return `Its old job may still run and cost money, and a deploy does not stop it. Before you deploy: rlft cancel ${shellWord(job.path)} --out ${shellWord(against)}`;
+}
+
+function changeOf(before: ManifestJob | undefined, after: ManifestJob, verdict: Verdict): JobChange {
+  const reasons = [...verdict.reasons];
+  if (verdict.action === 'starts' && after.continues)
+    reasons.push(`It waits until ${after.continues} has succeeded.`);
+  if (verdict.action === 'starts' && after.startAfter)
+    reasons.push(`It waits until ${after.startAfter} has ended.`);
+  return {
+    path: after.path,
+    action: verdict.action,
+    reasons,
+    differences: before ? differencesOf(before, after) : [],
+    unknowns: before ? unknownsOf(after) : [],
+  };
+}
+
+function compareJobs(older: ManifestJob[], newer: ManifestJob[], against: string): JobChange[] {
+  const isSame = (a: ManifestJob, b: ManifestJob): boolean =>
+    ownerOf(a) === ownerOf(b) && inSameProject(a, b);
+  const gone = older.filter((before) => !newer.some((after) => isSame(before, after)));
+  const claimed = new Set<ManifestJob>();
+  const changes = newer.map((after) => {
+    const same = older.find((before) => isSame(before, after));
+    if (same) return changeOf(same, after, sameOwner(same, after));
+    const here = gone.filter((before) => inSameProject(before, after));
+    const before =
+      here.find(({ configHash }) => configHash === after.configHash) ??
+      gone.find(({ path }) => path === after.path) ??
+      here.find(({ trainingHash }) => trainingHash === after.trainingHash);
+    const verdict = newOwner(before, after);
+    // A refused plan leaves the old job as it is, with its construct.
+    if (before && verdict.action === 'refused') claimed.add(before);
+    return changeOf(before, after, verdict);
+  });
+  const removed = gone
+    .filter((before) => !claimed.has(before))
+    .map((before): JobChange => {
+      const replaced = newer.some(({ path }) => path === before.path);
+      const cause = replaced ? 'The construct now stands for another job.' : 'It is no longer in the code.';
+      return {
+        path: before.path,
+        action: 'removed',
+        reasons: [cause, removal(before, against)],
+        differences: [],
+        unknowns: [],
+      };
+    });
+  return [...changes, ...removed].sort((a, b) => ORDER.indexOf(a.action) - ORDER.indexOf(b.action));
+}
+
+function grantsBeyond(grants: GrantReview[], others: GrantReview[]): GrantReview[] {
+  const keyOf = ({ who, role, where }: GrantReview): string => JSON.stringify([who, role, where]);
+  const had = new Set(others.map(keyOf));
+  return grants.filter((grant) => !had.has(keyOf(grant)));
+}
+
+export function compare(older: readonly Manifest[], newer: readonly Manifest[], against: string): Changes {
+  const jobsOf = (manifests: readonly Manifest[]): ManifestJob[] => manifests.flatMap(({ jobs }) => jobs);
+  const [oldGrants, newGrants] = [reviewGrants(older), reviewGrants(newer)];
+  return {
+    against,
+    jobs: compareJobs(jobsOf(older), jobsOf(newer), against),
+    grantsAdded: grantsBeyond(newGrants, oldGrants),
+    grantsRemoved: grantsBeyond(oldGrants, newGrants),
+  };
+}

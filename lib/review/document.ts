@@ -1,0 +1,234 @@
+/** A review as a sequence of blocks, which the terminal and Markdown each lay out in their way. */
+import { formatFinding, type Finding } from '../spec/finding';
+import { dollars, explainCost, type RunPlan } from '../spec/run-plan';
+import { count } from '../spec/text';
+import { shortDiff } from './line-diff';
+import type {
+  Action,
+  Changes,
+  DatasetReview,
+  GrantReview,
+  JobChange,
+  JobReview,
+  Review,
+  RewardReview,
+} from './model';
+import { shortHash } from './settings';
+
+export type Block =
+  | { readonly kind: 'heading'; readonly level: 1 | 2 | 3; readonly text: string }
+  | { readonly kind: 'text'; readonly text: string }
+  | { readonly kind: 'list'; readonly items: string[] }
+  /** Names with their values. */
+  | { readonly kind: 'facts'; readonly rows: [name: string, value: string][] }
+  | { readonly kind: 'table'; readonly header: string[]; readonly rows: string[][] }
+  | { readonly kind: 'code'; readonly language: string; readonly text: string };
+
+const heading = (level: 1 | 2 | 3, text: string): Block => ({ kind: 'heading', level, text });
+const paragraph = (text: string): Block => ({ kind: 'text', text });
+const list = (items: string[]): Block[] => (items.length > 0 ? [{ kind: 'list', items }] : []);
+const facts = (rows: [string, string][]): Block[] => (rows.length > 0 ? [{ kind: 'facts', rows }] : []);
+const section = (title: string, blocks: Block[]): Block[] =>
+  blocks.length > 0 ? [heading(2, title), ...blocks] : [];
+const figure = (value: number | undefined): string =>
+  value?.toLocaleString('en-US') ?? 'not known until launch';
+
+const ACTIONS: Readonly<Record<Action, string>> = {
+  starts: 'starts a new job',
+  'may-start': 'may start a new job',
+  removed: 'was removed, and may still run',
+  refused: 'is refused',
+  keeps: 'starts no job',
+};
+
+export function documentOf(review: Review): Block[] {
+  const { changes, jobs, grants, grantNotes } = review;
+  return [
+    ...(changes ? changeBlocks(changes, jobs) : []),
+    heading(1, 'Summary'),
+    ...summaryBlocks(review),
+    ...jobs.flatMap(jobBlocks),
+    heading(1, 'Access'),
+    ...(grants.length > 0 ? grantBlocks(grants) : [paragraph('These stacks grant nothing.')]),
+    ...grantNotes.map(paragraph),
+  ];
+}
+
+function costOf(plan: RunPlan): string {
+  return plan.cost.usd === undefined ? 'not known' : `about ${dollars(plan.cost.usd)}`;
+}
+
+function summaryBlocks({ jobs, findings, changes }: Review): Block[] {
+  const all = [
+    ...jobs.flatMap((job) => job.findings.map((each) => ({ ...each, path: job.path }))),
+    ...findings,
+  ];
+  const of = (severity: Finding['severity']) => all.filter((each) => each.severity === severity);
+  const severities = ['error', 'warning', 'note'] as const;
+  const rows = jobs.map(({ path, settings, training, plan }) => [
+    path,
+    settings.find(({ name }) => name === 'model')?.value ?? '',
+    ...[training.examples, plan.steps].map((value) => value?.toLocaleString('en-US') ?? '?'),
+    costOf(plan),
+  ]);
+  return [
+    jobs.length > 0
+      ? { kind: 'table', header: ['Job', 'Model', 'Examples', 'Steps', 'Cost'], rows }
+      : paragraph('There is no TuningJob.'),
+    ...(jobs.length > 0 && !changes
+      ? [paragraph('A deploy starts each job that has not yet run with this configuration.')]
+      : []),
+    heading(2, 'Findings'),
+    paragraph(
+      all.length > 0 ? `${severities.map((each) => count(of(each).length, each)).join(', ')}.` : 'None.',
+    ),
+    ...list(severities.flatMap(of).map((each) => `${each.severity}: [${each.path}] ${formatFinding(each)}`)),
+  ];
+}
+
+function jobBlocks(job: JobReview): Block[] {
+  return [
+    heading(1, `Job ${job.path}`),
+    ...facts([
+      ...job.settings.map(({ name, value }): [string, string] => [name, value]),
+      ['configHash', job.configHash],
+    ]),
+    ...section(
+      'Data',
+      facts([...datasetRows('training', job.training), ...datasetRows('validation', job.validation)]),
+    ),
+    ...section(
+      'Hyperparameters',
+      facts(
+        job.hyperparameters.map(({ name, value, isDefault }) => [
+          name,
+          isDefault ? `${value} (default)` : value,
+        ]),
+      ),
+    ),
+    ...section('Rewards', job.rewards.flatMap(rewardBlocks)),
+    ...section('Reward tests', list(job.rewardTests)),
+    ...section('Run plan', [...facts(planRows(job.plan)), ...list(job.assumptions)]),
+    ...section(`Metrics (${job.metrics.length})`, facts(metricRows(job))),
+  ];
+}
+
+function datasetRows(split: string, dataset: DatasetReview | undefined): [string, string][] {
+  if (!dataset) return [[split, 'none']];
+  const { source, examples, modalities, sha256, inputTokens, references = [] } = dataset;
+  if (sha256 === undefined) return [[split, `${dataset.uri}, checked at launch`]];
+  const keys = references.map(({ key }) => key).join(', ') || 'none';
+  return [
+    [
+      split,
+      `${source}: ${count(examples!, 'example')}, ${modalities!.join(' + ')}, sha256 ${shortHash(sha256)}`,
+    ],
+    [
+      '',
+      `about ${count(Math.round(inputTokens!.mean), 'input token')} each, at most ${figure(inputTokens!.max)}; references: ${keys}`,
+    ],
+  ];
+}
+
+function rewardBlocks({ name, kind, weight, share, settings, prompt, code }: RewardReview): Block[] {
+  const part =
+    share === undefined ? `weight ${weight}` : `${Number((share * 100).toFixed(1))}% of the reward`;
+  return [
+    heading(3, `${name}: ${kind}, ${part}`),
+    ...facts(settings.map((setting) => [setting.name, setting.value])),
+    ...(prompt === undefined ? [] : [{ kind: 'code', language: 'text', text: prompt } as const]),
+    ...(code === undefined ? [] : [{ kind: 'code', language: 'python', text: code } as const]),
+  ];
+}
+
+function planRows(plan: RunPlan): [string, string][] {
+  const { steps, requestedSteps, samplesPerStep, evaluations, evaluationSamples } = plan;
+  const sum = explainCost(plan);
+  const aside = (value: number | undefined, text: string): string =>
+    value ? ` (${figure(value)} ${text})` : '';
+  return [
+    ['steps', figure(steps) + aside(requestedSteps === steps ? 0 : requestedSteps, "before Google's cap")],
+    ['samples', figure(plan.trainingSamples) + aside(samplesPerStep, 'a step')],
+    ['evaluations', figure(evaluations) + aside(evaluationSamples, 'samples in all')],
+    ['checkpoints', figure(plan.checkpoints)],
+    ...plan.rewards.map(({ name, calls, judgeSamples }): [string, string] => [
+      `calls to ${name}`,
+      figure(calls) + aside(judgeSamples, 'judge samples'),
+    ]),
+    ['cost', sum ? `${costOf(plan)}: ${sum}` : costOf(plan)],
+  ];
+}
+
+/** A composite has some fourteen for each reward, so a train and an eval metric share one entry. */
+function metricRows({ metrics }: JobReview): [string, string][] {
+  const all = new Set(metrics.map(({ name }) => name));
+  const groups = new Map<string, string[]>();
+  for (const { name, reward } of metrics) {
+    const [prefix, rest] = [name.slice(0, name.lastIndexOf('/') + 1), name.slice(name.lastIndexOf('/') + 1)];
+    if (rest.startsWith('eval_') && all.has(prefix + rest.replace('eval_', 'train_'))) continue;
+    const paired = rest.startsWith('train_') && all.has(prefix + rest.replace('train_', 'eval_'));
+    const group = reward === undefined ? '/' : prefix;
+    groups.set(group, [
+      ...(groups.get(group) ?? []),
+      paired ? rest.replace('train_', '{train,eval}_') : rest,
+    ]);
+  }
+  return [...groups].map(([group, names]) => [group, names.join(', ')]);
+}
+
+function grantBlocks(grants: GrantReview[]): Block[] {
+  const rows = grants.map(({ who, role, where, why, granted }) => [
+    who,
+    granted ? role : `${role} (needed, not granted here)`,
+    where,
+    why,
+  ]);
+  return grants.length > 0 ? [{ kind: 'table', header: ['Who', 'What', 'Where', 'Why'], rows }] : [];
+}
+
+function changeBlocks({ against, jobs, grantsAdded, grantsRemoved }: Changes, reviews: JobReview[]): Block[] {
+  const paths = (...actions: Action[]): string =>
+    jobs
+      .filter(({ action }) => actions.includes(action))
+      .map(({ path, action }) => {
+        const plan = action === 'starts' && reviews.find((job) => job.path === path)?.plan;
+        return plan && plan.cost.usd !== undefined ? `${path} (${costOf(plan)})` : path;
+      })
+      .join(', ');
+  const uncompared = jobs.filter(({ action, unknowns }) => action === 'keeps' && unknowns.length > 0);
+  const lead: [string, string][] = [
+    ['Will start', paths('starts') || 'no job'],
+    ['May start', paths('may-start')],
+    ['Removed, may still run', paths('removed')],
+    ['Plan refused', paths('refused')],
+    ['Depends on Terraform values', uncompared.map(({ path }) => path).join(', ')],
+  ];
+  return [
+    heading(1, `Changes since ${against}`),
+    ...facts(lead.filter(([, value]) => value)),
+    ...jobs.flatMap(jobChangeBlocks),
+    ...section('New access', grantBlocks(grantsAdded)),
+    ...section('Access no longer in the code', grantBlocks(grantsRemoved)),
+  ];
+}
+
+function jobChangeBlocks({ path, action, reasons, differences, unknowns }: JobChange): Block[] {
+  const isLong = (value = ''): boolean => value.includes('\n') || value.length > 200;
+  const long = differences.filter(({ before, after }) => isLong(before) || isLong(after));
+  const rows = differences
+    .filter((difference) => !long.includes(difference))
+    .map(({ what, before, after }) => [what, before ?? '(unset)', after ?? '(unset)']);
+  const caveat =
+    'Only Terraform knows these values, so they cannot be compared. If one has changed, that counts as a change too; `cdktf diff` shows it.';
+  return [
+    heading(2, `${path} ${ACTIONS[action]}`),
+    ...list(reasons),
+    ...(rows.length > 0 ? [{ kind: 'table', header: ['Changed', 'Before', 'After'], rows } as Block] : []),
+    ...long.flatMap(({ what, before, after }): Block[] => [
+      heading(3, what),
+      { kind: 'code', language: 'diff', text: shortDiff(before, after) },
+    ]),
+    ...(unknowns.length > 0 ? [paragraph(caveat)] : []),
+    ...facts(unknowns.map(({ name, value }) => [name, value])),
+  ];
+}

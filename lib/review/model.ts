@@ -1,0 +1,93 @@
+/** What a review says. `rlft review --format json` prints exactly this. */
+import type { DatasetSummary } from '../spec/dataset';
+import type { Finding } from '../spec/finding';
+import type { ManifestGrant } from '../spec/manifest';
+import type { RewardKind } from '../spec/rewards';
+import type { RunPlan } from '../spec/run-plan';
+
+/** A value that only Terraform knows stands as its expression, here and throughout. */
+export interface Setting {
+  readonly name: string;
+  readonly value: string;
+}
+
+export interface HyperparameterReview extends Setting {
+  /** It is not sent, and this is what Google does then. */
+  readonly isDefault: boolean;
+}
+
+export interface DatasetReview extends Partial<DatasetSummary> {
+  readonly uri: string;
+}
+
+export interface RewardReview {
+  readonly name: string;
+  readonly kind: RewardKind;
+  readonly weight: number | string;
+  /** Of the overall reward, from 0 to 1. Absent when a weight is unknown. */
+  readonly share?: number;
+  readonly settings: Setting[];
+  readonly prompt?: string;
+  readonly code?: string;
+}
+
+export interface JobReview {
+  readonly path: string;
+  readonly configHash: string;
+  readonly trainingHash: string;
+  readonly request: unknown;
+  readonly settings: Setting[];
+  readonly training: DatasetReview;
+  readonly validation?: DatasetReview;
+  readonly hyperparameters: HyperparameterReview[];
+  readonly rewards: RewardReview[];
+  readonly rewardTests: string[];
+  readonly plan: RunPlan;
+  /** What the plan's figures take for granted. */
+  readonly assumptions: string[];
+  readonly metrics: { readonly name: string; readonly meaning: string; readonly reward?: string }[];
+  readonly findings: Finding[];
+}
+
+export interface GrantReview extends ManifestGrant {
+  /** False for access that the job needs and no construct grants. */
+  readonly granted: boolean;
+}
+
+export interface Difference {
+  readonly what: string;
+  /** Absent when it is new. */
+  readonly before?: string;
+  /** Absent when it is gone. */
+  readonly after?: string;
+}
+
+export type Action = 'starts' | 'may-start' | 'refused' | 'removed' | 'keeps';
+
+export interface JobChange {
+  readonly path: string;
+  readonly action: Action;
+  /** What happens and why, a sentence each. */
+  readonly reasons: string[];
+  readonly differences: Difference[];
+  /** Values that shape the job and cannot be compared, since only Terraform knows them. */
+  readonly unknowns: Setting[];
+}
+
+export interface Changes {
+  /** The older synth output, as it was named. */
+  readonly against: string;
+  /** What costs money comes first. */
+  readonly jobs: JobChange[];
+  readonly grantsAdded: GrantReview[];
+  readonly grantsRemoved: GrantReview[];
+}
+
+export interface Review {
+  readonly changes?: Changes;
+  readonly jobs: JobReview[];
+  readonly grants: GrantReview[];
+  readonly grantNotes: string[];
+  /** On constructs other than jobs. */
+  readonly findings: (Finding & { readonly path: string })[];
+}

@@ -1,0 +1,123 @@
+/** A job's rewards, in the words of the library's API. */
+import type {
+  AutoraterScorerConfig,
+  MatchRewards,
+  ParseConfig,
+  SingleRewardConfig,
+  StringMatchScorer,
+} from '../spec/api';
+import { REWARD_LIMITS } from '../spec/limits';
+import type { ManifestJob, ManifestService } from '../spec/manifest';
+import { kindOf, rewardsOf } from '../spec/rewards';
+import type { Unresolved } from '../spec/unknown';
+import type { RewardReview, Setting } from './model';
+import { otherSettings, settingsOf, shortHash, show } from './settings';
+
+const OPERATIONS: Readonly<Record<string, string>> = {
+  EXACT_MATCH: 'equals',
+  PARTIAL_MATCH: 'contains',
+  REGEX_CONTAINS: 'regex',
+};
+
+export function reviewRewards(job: ManifestJob): RewardReview[] {
+  const rewards = rewardsOf(job.request.reinforcementTuningSpec);
+  const total = rewards.reduce((sum, { weight }) => sum + (typeof weight === 'number' ? weight : NaN), 0);
+  return rewards.map(({ rewardConfig, weight }, index) => {
+    const prompt = rewardConfig.autoraterScorer?.autoraterPrompt;
+    const code = rewardConfig.codeExecutionRewardScorer?.pythonCodeSnippet;
+    return {
+      name: show(rewardConfig.rewardName),
+      kind: kindOf(rewardConfig),
+      weight: typeof weight === 'number' ? weight : show(weight),
+      ...(total > 0 && { share: (weight as number) / total }),
+      settings: rewardSettings(rewardConfig, job.services[index]),
+      ...(prompt !== undefined && { prompt: show(prompt) }),
+      ...(code !== undefined && { code: show(code) }),
+    };
+  });
+}
+
+function rewardSettings(reward: Unresolved<SingleRewardConfig>, service?: ManifestService | null): Setting[] {
+  const {
+    rewardName,
+    parseResponseConfig,
+    stringMatchRewardScorer,
+    autoraterScorer,
+    codeExecutionRewardScorer,
+    cloudRunRewardScorer,
+    ...others
+  } = reward;
+  const { cloudRunUri, ...cloudRun } = cloudRunRewardScorer ?? {};
+  const { pythonCodeSnippet, ...codeExecution } = codeExecutionRewardScorer ?? {};
+  const isOurs = service && service.kind !== 'imported';
+  return [
+    ...settingsOf({ parser: describeParser(parseResponseConfig), url: isOurs ? undefined : cloudRunUri }),
+    ...(stringMatchRewardScorer ? matchSettings(stringMatchRewardScorer) : []),
+    ...(autoraterScorer ? judgeSettings(autoraterScorer) : []),
+    ...(service ? serviceSettings(service) : []),
+    ...otherSettings({ ...others, ...cloudRun, ...codeExecution }),
+  ];
+}
+
+function describeParser(parser: Unresolved<ParseConfig> | undefined): string | undefined {
+  if (!parser || parser.parseType === 'IDENTITY') return undefined;
+  return `last match of ${show(parser.regexExtractExpression ?? parser)}`;
+}
+
+function describeOutcomes({ correctAnswerReward, wrongAnswerReward }: Unresolved<MatchRewards>): string {
+  return `${show(correctAnswerReward)} if it matches, else ${show(wrongAnswerReward)}`;
+}
+
+function matchSettings(scorer: Unresolved<StringMatchScorer>): Setting[] {
+  const { correctAnswerReward, wrongAnswerReward, stringMatchExpression, jsonMatchExpression, ...others } =
+    scorer;
+  const match = jsonMatchExpression?.valueStringMatchExpression ?? stringMatchExpression;
+  const operation = show(match?.matchOperation);
+  return [
+    ...settingsOf({
+      'JSON key': jsonMatchExpression?.keyName,
+      match: match && `${OPERATIONS[operation] ?? operation} ${show(match.expression)}`,
+      gives: describeOutcomes(scorer),
+    }),
+    ...otherSettings(others),
+  ];
+}
+
+function judgeSettings(scorer: Unresolved<AutoraterScorerConfig>): Setting[] {
+  const {
+    autoraterPrompt,
+    autoraterConfig,
+    autoraterResponseParseConfig,
+    parsedResponseConversionScorer,
+    exactMatchScorer,
+    ...others
+  } = scorer;
+  const { autoraterModel, samplingCount, ...config } = autoraterConfig ?? {};
+  return [
+    ...settingsOf({
+      judge: autoraterModel,
+      samplingCount: samplingCount ?? `${REWARD_LIMITS.defaultSamplingCount} (default)`,
+      'verdict parser': describeParser(autoraterResponseParseConfig),
+      verdict: exactMatchScorer ? `equals ${show(exactMatchScorer.expression)}` : 'read as a number',
+      gives: exactMatchScorer && describeOutcomes(exactMatchScorer),
+    }),
+    ...otherSettings({ ...config, ...others }),
+  ];
+}
+
+/** Variables are named without their values, since a review is posted in public. */
+function serviceSettings(service: ManifestService): Setting[] {
+  const { path, kind, name, location, image, sourceHash, sourceFiles = {} } = service;
+  const { timeoutSeconds, failureReward, concurrency, maxInstances } = service;
+  const names = (list: string[]): string | undefined => list.toSorted().join(', ') || undefined;
+  const files = Object.keys(sourceFiles).sort();
+  const shown = files.length > 8 ? [...files.slice(0, 7), `${files.length - 7} more`] : files;
+  return settingsOf({
+    service: `${path} (${kind}), ${show(name)} in ${location}`,
+    image,
+    source: sourceHash && `${shortHash(sourceHash)}${shown.length > 0 ? `: ${shown.join(', ')}` : ''}`,
+    environment: names(Object.keys(service.environment)),
+    secrets: names(service.secrets),
+    ...{ timeoutSeconds, failureReward, concurrency, maxInstances },
+  });
+}

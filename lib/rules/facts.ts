@@ -1,0 +1,21 @@
+import type { Example, TuningJobRequest } from '../spec/api';
+import type { Budget, RewardTest } from '../spec/checks';
+import type { DatasetReport } from '../spec/dataset';
+import type { ManifestService } from '../spec/manifest';
+import type { Unresolved } from '../spec/unknown';
+
+/** What the rules know of a job. They pass over what is unknown at synth, and meet it again at launch. */
+export interface JobFacts {
+  /** With the user's labels only. */
+  readonly request: Unresolved<TuningJobRequest>;
+  readonly location: string;
+  /** Absent until a dataset in Cloud Storage is read, at launch. */
+  readonly training?: DatasetReport;
+  readonly validation?: DatasetReport;
+  /** A training example, counted from 1. */
+  readonly example: (n: number) => Example | undefined;
+  readonly rewardTests: readonly Unresolved<RewardTest>[];
+  readonly budget?: Unresolved<Budget>;
+  /** For each single reward in order, its service, or null. Empty at launch. */
+  readonly services: readonly (ManifestService | null)[];
+}

@@ -1,0 +1,171 @@
+/**
+ * Splits Python into logical lines of tokens. Lezer's grammar is made for editors: it lets an unclosed string
+ * pass and refuses `1.`, so strings, numbers, brackets and indentation are read here.
+ */
+
+export class PythonSyntaxError extends Error {
+  constructor(
+    message: string,
+    /** Offset in the source. */
+    readonly at: number,
+  ) {
+    super(message);
+  }
+}
+
+export interface Token {
+  /** `""` for any string, and `0` for any number. */
+  readonly text: string;
+  readonly at: number;
+  /** Brackets open around it. A bracket does not count itself. */
+  readonly depth: number;
+}
+
+export interface LogicalLine {
+  /** Blocks open around it. */
+  readonly level: number;
+  readonly tokens: Token[];
+}
+
+/** CPython's own limits. */
+const MAX_BRACKETS = 200;
+const MAX_LEVELS = 100;
+
+const CLOSERS: Readonly<Record<string, string>> = { '(': ')', '[': ']', '{': '}' };
+const INDENT = /[ \t\f]*(?:\\\n[ \t\f]*)*/y;
+const SKIPPED = /[ \t\f]+|\\\n|#[^\n]*/y;
+const STRING_START = /(?:[rR][bBfFtT]?|[bBfFtT][rR]?|[uU])?("""|'''|"|')/y;
+const NUMBER =
+  /0[xX][\da-fA-F_]+|0[oO][0-7_]+|0[bB][01_]+|(?:\d[\d_]*\.?[\d_]*|\.\d[\d_]*)(?:[eE][+-]?\d[\d_]*)?[jJ]?/y;
+const NAME = /[\p{XID_Start}_]\p{XID_Continue}*/uy;
+const OPERATOR = /\.\.\.|->|:=|!=|(?:\*\*|\/\/|<<|>>|[-+*/%@&|^<>=])=?|[~.,:;()[\]{}]/y;
+
+function matchAt(pattern: RegExp, source: string, at: number): RegExpExecArray | null {
+  pattern.lastIndex = at;
+  return pattern.exec(source);
+}
+
+/** The offset after the string that starts at `start`, or undefined when none does. */
+function stringEnd(source: string, start: number, nesting = 0): number | undefined {
+  const opening = matchAt(STRING_START, source, start);
+  if (!opening) return undefined;
+  const quote = opening[1]!;
+  const formats = /[ft]/i.test(opening[0]);
+  const raw = /r/i.test(opening[0]);
+  for (let at = start + opening[0].length; at < source.length;) {
+    const char = source[at];
+    if (source.startsWith(quote, at)) return at + quote.length;
+    if (char === '\n' && quote.length === 1) break;
+    if (char === '\\' && !raw && source.startsWith('N{', at + 1)) at += 3;
+    else if (char === '\\') at += formats && source[at + 1] === '{' ? 1 : 2;
+    else if (formats && char === '{')
+      at = source[at + 1] === '{' ? at + 2 : fieldEnd(source, at, nesting + 1);
+    else at++;
+  }
+  throw new PythonSyntaxError('a string is never closed', start);
+}
+
+/** The offset after an f-string's `{…}`, which since Python 3.12 may hold any quotes. */
+function fieldEnd(source: string, start: number, nesting: number): number {
+  if (nesting > MAX_BRACKETS) throw new PythonSyntaxError('f-strings are nested too deeply', start);
+  let depth = 0;
+  let inFormat = false;
+  for (let at = start + 1; at < source.length;) {
+    const char = source[at]!;
+    if (char === '}' && depth === 0) return at + 1;
+    if (inFormat) {
+      at = char === '{' ? fieldEnd(source, at, nesting + 1) : at + 1;
+      continue;
+    }
+    if (char in CLOSERS) depth++;
+    else if (')]}'.includes(char)) depth--;
+    else inFormat = char === ':' && depth === 0;
+    const word = matchAt(SKIPPED, source, at) ?? matchAt(NAME, source, at);
+    at = stringEnd(source, at, nesting) ?? at + (word?.[0].length ?? 1);
+  }
+  throw new PythonSyntaxError('an f-string has a { that is never closed', start);
+}
+
+function readToken(source: string, at: number): { text: string; end: number } {
+  const end = stringEnd(source, at);
+  if (end !== undefined) return { text: '""', end };
+  const number = matchAt(NUMBER, source, at)?.[0];
+  if (number) return { text: '0', end: at + number.length };
+  const text = (matchAt(NAME, source, at) ?? matchAt(OPERATOR, source, at))?.[0];
+  if (text) return { text: text.normalize('NFKC'), end: at + text.length };
+  const code = source.codePointAt(at)!;
+  const name = `U+${code.toString(16).toUpperCase().padStart(4, '0')}`;
+  throw new PythonSyntaxError(`the character ${String.fromCodePoint(code)} (${name}) is not allowed`, at);
+}
+
+/** Follows the open blocks, each by the white space before its lines. */
+function levelOf(indent: string, blocks: string[], at: number): number {
+  const width = (text: string): number =>
+    [...text].reduce((column, char) => (char === '\t' ? column + 8 - (column % 8) : column + 1), 0);
+  const own = width(indent);
+  if (own > width(blocks.at(-1)!)) {
+    if (indent.length <= blocks.at(-1)!.length) throw new PythonSyntaxError('tabs and spaces are mixed', at);
+    if (blocks.push(indent) > MAX_LEVELS) throw new PythonSyntaxError('blocks are nested too deeply', at);
+  }
+  while (own < width(blocks.at(-1)!)) blocks.pop();
+  if (own !== width(blocks.at(-1)!))
+    throw new PythonSyntaxError('the indentation matches no outer block', at);
+  if (indent.length !== blocks.at(-1)!.length) throw new PythonSyntaxError('tabs and spaces are mixed', at);
+  return blocks.length - 1;
+}
+
+/** The white space that counts: what follows the last form feed, on the first line of a continuation that has any. */
+function indentOf(leading: string): string {
+  const parts = leading.split('\\\n').map((part) => part.slice(part.lastIndexOf('\f') + 1));
+  return parts.find(Boolean) ?? '';
+}
+
+/** `source` has only `\n` for line ends. */
+export function logicalLines(source: string): LogicalLine[] {
+  const lines: LogicalLine[] = [];
+  const blocks = [''];
+  for (let at = 0; at < source.length; at++) {
+    const leading = matchAt(INDENT, source, at)![0];
+    const tokens: Token[] = [];
+    const open: Token[] = [];
+    while (at < source.length && (source[at] !== '\n' || open.length > 0)) {
+      const skipped = source[at] === '\n' ? 1 : matchAt(SKIPPED, source, at)?.[0].length;
+      if (skipped) {
+        at += skipped;
+        continue;
+      }
+      const { text, end } = readToken(source, at);
+      if (')]}'.includes(text)) {
+        const opener = open.pop()?.text;
+        if (!opener) throw new PythonSyntaxError(`${text} closes nothing`, at);
+        if (CLOSERS[opener] !== text) throw new PythonSyntaxError(`${text} does not match ${opener}`, at);
+      }
+      const token = { text, at, depth: open.length };
+      tokens.push(token);
+      if ('([{'.includes(text) && open.push(token) > MAX_BRACKETS) {
+        throw new PythonSyntaxError('brackets are nested too deeply', at);
+      }
+      at = end;
+    }
+    const unclosed = open.at(-1);
+    if (unclosed) throw new PythonSyntaxError(`${unclosed.text} is never closed`, unclosed.at);
+    if (!tokens[0]) continue;
+
+    const level = levelOf(indentOf(leading), blocks, tokens[0].at);
+    const previous = lines.at(-1);
+    const opensBlock = previous?.tokens.at(-1)!.text === ':';
+    const deeper = level > (previous?.level ?? 0);
+    if (opensBlock && !deeper) throw new PythonSyntaxError('an indented block is missing', tokens[0].at);
+    if (deeper && !opensBlock) {
+      const header = /^(async|def|class|if|elif|else|for|while|try|except|finally|with)$/;
+      const bare = previous?.tokens.every(({ text, depth }) => text !== ':' || depth > 0);
+      throw previous && bare && header.test(previous.tokens[0]!.text)
+        ? new PythonSyntaxError('the colon is missing', previous.tokens.at(-1)!.at)
+        : new PythonSyntaxError('the line is indented for no block', tokens[0].at);
+    }
+    lines.push({ level, tokens });
+  }
+  const last = lines.at(-1)?.tokens.at(-1);
+  if (last?.text === ':') throw new PythonSyntaxError('an indented block is missing', last.at);
+  return lines;
+}

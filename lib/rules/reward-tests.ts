@@ -1,0 +1,109 @@
+/** `rewardTests`, as far as they can be judged without Google. */
+import type { Example, SingleRewardConfig } from '../spec/api';
+import type { RewardTest } from '../spec/checks';
+import type { Finding } from '../spec/finding';
+import { REWARD_LIMITS } from '../spec/limits';
+import { modelResponse, rewardsOf, type WeightedConfig } from '../spec/rewards';
+import { count, oneLine, quote } from '../spec/text';
+import { hasUnknown, known, type Maybe, type Unresolved } from '../spec/unknown';
+import { finding } from './catalogue';
+import type { JobFacts } from './facts';
+import { loadMatch } from './lazy';
+import { listed, number } from './wording';
+
+const { min, max } = REWARD_LIMITS;
+/** Google's rewards are 32-bit floats, and a weighted mean is rounded too. */
+const TOLERANCE = 1e-6;
+
+/** `run` is false when the weights give no mean to compare with. */
+export function* checkRewardTests(facts: JobFacts, run: boolean): Iterable<Finding> {
+  for (const [index, test] of facts.rewardTests.entries()) {
+    const label = `rewardTests[${index}]`;
+    const fault = boundsFault(test);
+    if (fault) yield finding('reward-test/bounds', `${label} ${fault}`);
+
+    const n = known(test.example);
+    if (n === undefined || !facts.training) continue;
+    const { source, examples } = facts.training;
+    if (n > examples) {
+      yield finding(
+        'reward-test/example',
+        `${label} is about example ${n}, and ${oneLine(source)} has ${count(examples, 'example')}. Use 1 to ${examples}.`,
+      );
+    } else if (run && !fault && !hasUnknown(test)) {
+      yield* runTest(label, test as RewardTest, facts);
+    }
+  }
+}
+
+function boundsFault(test: Unresolved<RewardTest>): string | undefined {
+  if (test.atLeast === undefined && test.atMost === undefined) {
+    return 'has no bound, so any reward passes. Set atLeast, atMost or both.';
+  }
+  const [atLeast, atMost] = [known(test.atLeast) ?? -Infinity, known(test.atMost) ?? Infinity];
+  if (atLeast > atMost)
+    return `has atLeast ${atLeast} above atMost ${atMost}, so no reward passes. Swap them.`;
+  if (atLeast <= max && atMost >= min) return undefined;
+  const bound = atLeast > max ? `atLeast ${atLeast}` : `atMost ${atMost}`;
+  return `has ${bound}, and rewards are clipped to [${min}, ${max}], so none passes. Use a bound in that range.`;
+}
+
+interface Range {
+  readonly low: number;
+  readonly high: number;
+  readonly weight: number;
+  /** What the reward gave, when it could be computed here. */
+  readonly said?: string;
+}
+
+function rangeOf(
+  { rewardConfig, weight }: WeightedConfig<Unresolved<SingleRewardConfig>, Maybe<number>>,
+  example: Example,
+  response: string,
+): Range {
+  const open = { low: min, high: max, weight: weight as number };
+  if (!isComputable(rewardConfig)) return open;
+  const { reward, error, extractionFailed } = loadMatch().scoreInProcess(
+    rewardConfig,
+    example,
+    modelResponse(response),
+  );
+  if (error !== undefined || !Number.isFinite(reward)) return open;
+  const said = `${quote(rewardConfig.rewardName)} gives ${number(reward)}${extractionFailed ? ' (its parser finds nothing)' : ''}`;
+  return { ...open, low: reward, high: reward, said };
+}
+
+function isComputable(reward: Unresolved<SingleRewardConfig>): reward is SingleRewardConfig {
+  const scorer = reward.stringMatchRewardScorer;
+  return Boolean(scorer?.stringMatchExpression ?? scorer?.jsonMatchExpression) && !hasUnknown(reward);
+}
+
+/** A reward that only Google can compute may give anything, so a test fails here only if no value would save it. */
+function* runTest(label: string, test: RewardTest, facts: JobFacts): Iterable<Finding> {
+  const rewards = rewardsOf(facts.request.reinforcementTuningSpec);
+  if (rewards.some(({ weight }) => hasUnknown(weight))) return;
+  if (!rewards.some(({ rewardConfig }) => isComputable(rewardConfig))) return;
+  const example = facts.example(test.example);
+  if (!example) return;
+
+  const ranges = rewards.map((reward) => rangeOf(reward, example, test.response));
+  const overall = (end: 'low' | 'high'): number =>
+    loadMatch().combine(ranges.map((range) => ({ reward: range[end], weight: range.weight })));
+  const [low, high] = [overall('low'), overall('high')];
+  const tooLow = high < (test.atLeast ?? -Infinity) - TOLERANCE;
+  const tooHigh = low > (test.atMost ?? Infinity) + TOLERANCE;
+  if (!tooLow && !tooHigh) return;
+
+  const hedge = low === high ? '' : tooLow ? 'at most ' : 'at least ';
+  const verdict = tooLow
+    ? `${hedge}${number(high)}, below atLeast ${test.atLeast}`
+    : `${hedge}${number(low)}, above atMost ${test.atMost}`;
+  const parts = listed(
+    ranges.flatMap(({ said }) => said ?? []),
+    'and',
+  );
+  yield finding(
+    'reward-test/failed',
+    `${label}: the response ${quote(test.response)} to example ${test.example} earns ${verdict}: ${parts}. Correct the reward, or the test.`,
+  );
+}

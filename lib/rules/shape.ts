@@ -1,0 +1,108 @@
+/**
+ * Checks types, which plain JavaScript and `requestOverrides` do not. A value of the wrong type is reported
+ * once and then stands as unknown, so that no other rule has to doubt its input.
+ */
+import type { Finding } from '../spec/finding';
+import { isUnknown, unknown } from '../spec/unknown';
+import { finding, type RuleId } from './catalogue';
+import { describe, listed } from './wording';
+
+interface Common {
+  readonly required?: boolean;
+}
+
+export interface Leaf extends Common {
+  /** Completes "It must be …". */
+  readonly expected: string;
+  readonly accepts: (value: unknown) => boolean;
+}
+
+export interface List extends Common {
+  readonly items: Shape;
+}
+
+export interface Struct extends Common {
+  readonly fields: Readonly<Record<string, Shape>>;
+  /** Fields of which exactly one must be set. */
+  readonly oneOf?: readonly string[];
+  /** Starts a new place: messages name fields from here on, under these rules. */
+  readonly place?: (value: Record<string, unknown>, path: string) => Place;
+}
+
+export type Shape = Leaf | List | Struct;
+
+export interface Place {
+  /** Goes before a field's path. */
+  readonly prefix: string;
+  /** What to call the whole. */
+  readonly name: string;
+  readonly rule: RuleId;
+  readonly stranger: (key: string, label: string, fields: string[]) => Finding;
+}
+
+export function required<T extends Shape>(shape: T): T {
+  return { ...shape, required: true };
+}
+
+export function isRecord(value: unknown): value is Record<string, unknown> {
+  return typeof value === 'object' && value !== null && !Array.isArray(value);
+}
+
+/** Stands for a value that is wrong or unknown as a whole. */
+function blank(shape: Shape): unknown {
+  if ('accepts' in shape) return unknown('?');
+  if ('items' in shape) return [blank(shape.items)];
+  const fields = Object.entries(shape.fields).filter(([key]) => !shape.oneOf?.includes(key));
+  return Object.fromEntries(fields.map(([key, field]) => [key, blank(field)]));
+}
+
+/** `value` with only the fields of `shape`, each of its type or unknown. Faults are added to `findings`. */
+export function conform(value: unknown, shape: Shape, place: Place, findings: Finding[], path = ''): unknown {
+  if (isUnknown(value)) return 'accepts' in shape ? value : blank(shape);
+  const refuse = (expected: string): unknown => {
+    const label = path ? place.prefix + path : place.name;
+    findings.push(finding(place.rule, `${label} is ${describe(value)}. It must be ${expected}.`));
+    return blank(shape);
+  };
+  if ('accepts' in shape) return shape.accepts(value) ? value : refuse(shape.expected);
+  if ('items' in shape) {
+    if (!Array.isArray(value)) return refuse('a list');
+    return Array.from(value, (item, index) =>
+      conform(item, shape.items, place, findings, `${path}[${index}]`),
+    );
+  }
+  if (!isRecord(value)) return refuse('an object');
+  return shape.place
+    ? conformFields(value, shape, shape.place(value, path), findings, '')
+    : conformFields(value, shape, place, findings, path);
+}
+
+function conformFields(
+  value: Record<string, unknown>,
+  { fields, oneOf }: Struct,
+  place: Place,
+  findings: Finding[],
+  path: string,
+): object {
+  const pathOf = (key: string): string => (path ? `${path}.${key}` : key);
+  const strangers = Object.keys(value).filter((key) => !Object.hasOwn(fields, key) && value[key] != null);
+  for (const key of strangers)
+    findings.push(place.stranger(key, place.prefix + pathOf(key), Object.keys(fields)));
+
+  if (oneOf) {
+    const set = oneOf.filter((key) => value[key] != null);
+    const label = path ? place.prefix + path : place.name;
+    // A field that is newer than the library may be one more of the choices.
+    if (set.length === 0 && strangers.length === 0) {
+      findings.push(finding('request/one-of', `${label} has none of ${listed(oneOf, 'or')}. Set one.`));
+    } else if (set.filter((key) => !isUnknown(value[key])).length > 1) {
+      const message = `${label} has ${listed(set, 'and')}, which exclude each other. Keep one.`;
+      findings.push(finding('request/one-of', message));
+    }
+  }
+  return Object.fromEntries(
+    Object.entries(fields)
+      .filter(([key, field]) => field.required || value[key] != null)
+      .map(([key, field]) => [key, conform(value[key], field, place, findings, pathOf(key))]),
+  );
+}

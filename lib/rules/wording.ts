@@ -1,0 +1,65 @@
+/** Pieces of the rules' messages. */
+import type { Occurrences } from '../spec/dataset';
+import { oneLine, quote } from '../spec/text';
+import { withExpressions } from '../spec/unknown';
+
+export function number(value: number): string {
+  return value.toLocaleString('en-US', { maximumFractionDigits: 6 });
+}
+
+/** A value of any type, as the user would recognise it. */
+export function describe(value: unknown): string {
+  if (typeof value === 'string') return `the string ${quote(value)}`;
+  if (typeof value === 'number' || typeof value === 'boolean') return String(value);
+  if (value === undefined || value === null) return 'missing';
+  if (Array.isArray(value)) return 'a list';
+  return typeof value === 'object' ? 'an object' : `a ${typeof value}`;
+}
+
+export function rewardLabel(name: unknown): string {
+  const text = withExpressions(name);
+  return typeof text === 'string' ? `Reward ${quote(text)}` : 'A reward';
+}
+
+/** `data/train.jsonl lines 17, 88, 301 and 4 more`. */
+export function linesOf(source: string, { count, lines }: Occurrences): string {
+  const shown = lines.slice(0, 5);
+  const more = count > shown.length ? ` and ${number(count - shown.length)} more` : '';
+  return `${oneLine(source)} ${count === 1 ? 'line' : 'lines'} ${shown.join(', ')}${more}`;
+}
+
+/** `a, b or c`. */
+export function listed(items: readonly string[], conjunction: 'and' | 'or'): string {
+  return items.length < 2
+    ? items.join('')
+    : `${items.slice(0, -1).join(', ')} ${conjunction} ${items.at(-1)}`;
+}
+
+function editDistance(a: string, b: string): number {
+  let row = Array.from({ length: b.length + 1 }, (_, index) => index);
+  for (let i = 0; i < a.length; i++) {
+    const next = [i + 1];
+    for (let j = 0; j < b.length; j++) {
+      next.push(Math.min(next[j]! + 1, row[j + 1]! + 1, row[j]! + (a[i] === b[j] ? 0 : 1)));
+    }
+    row = next;
+  }
+  return row[b.length]!;
+}
+
+/** The candidate that `name` is most likely a slip for: another case, other separators, or a typo. */
+export function closest(name: string, candidates: readonly string[]): string | undefined {
+  const fold = (text: string): string =>
+    text
+      .slice(0, 200)
+      .toLowerCase()
+      .replace(/[\s_-]/g, '');
+  const folded = fold(name);
+  let best: string | undefined;
+  let least = Math.min(2, Math.floor(folded.length / 3)) + 1;
+  for (const candidate of candidates) {
+    const distance = editDistance(folded, fold(candidate));
+    if (distance < least) [best, least] = [candidate, distance];
+  }
+  return best;
+}
