@@ -1,5 +1,6 @@
 /** The parser and the matches, as Google documents them. docs/scoring.md lists what is assumed. */
 import { RE2JS } from 're2js';
+import { responseText } from '../runtime/helpers';
 import type {
   Content,
   Example,
@@ -132,8 +133,4 @@ function compile(source: string): RE2JS {
     compiled.set(source, pattern);
   }
   return pattern;
-}
-
-export function responseText(response: Content): string {
-  return (response.parts ?? []).map((part) => (part.thought ? '' : (part.text ?? ''))).join('');
 }

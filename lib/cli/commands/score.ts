@@ -1,0 +1,108 @@
+import { InvalidArgumentError, Option, type Command } from 'commander';
+import { statSync } from 'node:fs';
+import { join } from 'node:path';
+import { SCORE_RULES } from '../../scoring/findings';
+import { hasErrors } from '../../spec/finding';
+import { HYPERPARAMETER_LIMITS } from '../../spec/limits';
+import { print, printJson, UsageError, type Io } from '../io';
+import { formatOption, positiveInteger, withJob } from '../options';
+import type { ScoreOptions } from '../score/options';
+import { verdictText } from '../score/print';
+import { scoreJob } from '../score/run';
+
+const MOST_AT_ONCE = 256;
+
+export function register(program: Command, io: Io): void {
+  withJob(program.command('score'))
+    .description('Learn whether a reward can teach anything, before paying for the job.')
+    .addOption(
+      new Option(
+        '--responses <file>',
+        'score these: JSON Lines of {"example": N, "response": TEXT}',
+      ).conflicts('sample'),
+    )
+    .option(
+      '--sample <examples>',
+      'ask the model that the job starts from about this many examples (billed)',
+      positiveInteger,
+    )
+    .option(
+      '--samples-per-prompt <n>',
+      "responses to each sampled example (default: the job's)",
+      upTo(HYPERPARAMETER_LIMITS.maxTextBatch),
+    )
+    .option('--samples-dir <dir>', 'where sampled responses are saved', join('.rlft', 'samples'))
+    .addOption(
+      new Option('--split <split>', "which of the job's datasets")
+        .choices(['training', 'validation'])
+        .default('training'),
+    )
+    .addOption(new Option('--data <file>', 'a held-out dataset, local or gs://').conflicts('split'))
+    .option('--reward-from <job>', "use this job's reward")
+    .option('--tuned', 'sample the tuned model too, and compare')
+    .addOption(new Option('--checkpoint <id>', 'the same for one checkpoint').conflicts('tuned'))
+    .option('--url <[name=]url>', 'call this running service for a Cloud Run reward (repeatable)', collect)
+    .option('--id-token', 'send a Google ID token to a service that is not at run.app')
+    .option('--skip <name>', 'leave a reward unscored (repeatable)', collect)
+    .option('--acknowledge <rule>', "turn a rule's findings into notes (repeatable)", collectRule)
+    .option('--concurrency <n>', 'calls at once, to a model or a reward', upTo(MOST_AT_ONCE), 8)
+    .option('--output <file>', 'write every scored response, as JSON Lines')
+    .addOption(formatOption())
+    .action(async (name: string | undefined, options: ScoreOptions) => {
+      checkUsage(options);
+      const scored = await scoreJob(name, options, io);
+      const findings = scored.findings.map((one) =>
+        options.acknowledge?.includes(one.rule) ? { ...one, severity: 'note' as const } : one,
+      );
+      const verdict = { ...scored, findings };
+      if (options.format === 'json') printJson(io, verdict);
+      else print(io, verdictText(verdict.job, verdict));
+      if (hasErrors(findings)) io.exitCode = 1;
+    });
+}
+
+function checkUsage({
+  sample,
+  samplesPerPrompt,
+  tuned,
+  checkpoint,
+  responses,
+  data,
+  output,
+}: ScoreOptions): void {
+  if (!sample && (tuned || checkpoint !== undefined || samplesPerPrompt))
+    throw new UsageError(
+      '--tuned, --checkpoint and --samples-per-prompt need --sample N, the number of examples to ask about.',
+    );
+  if (output === undefined) return;
+  if (!sample && responses === undefined)
+    throw new UsageError('--output writes scored responses, so it needs --responses FILE or --sample N.');
+  if ([responses, data].some((input) => input !== undefined && isSameFile(input, output)))
+    throw new UsageError(`--output would overwrite ${output}, which this run reads. Name another file.`);
+}
+
+function isSameFile(a: string, b: string): boolean {
+  try {
+    const [first, second] = [statSync(a, { bigint: true }), statSync(b, { bigint: true })];
+    return first.isFile() && first.ino === second.ino && first.dev === second.dev;
+  } catch {
+    return false;
+  }
+}
+
+function upTo(most: number): (text: string) => number {
+  return (text) => {
+    if (positiveInteger(text) > most) throw new InvalidArgumentError(`Give at most ${most}.`);
+    return Number(text);
+  };
+}
+
+function collect(value: string, earlier: string[] = []): string[] {
+  return [...earlier, value];
+}
+
+function collectRule(rule: string, earlier?: string[]): string[] {
+  if (!SCORE_RULES.some((id) => id === rule))
+    throw new InvalidArgumentError(`Give one of: ${SCORE_RULES.join(', ')}.`);
+  return collect(rule, earlier);
+}

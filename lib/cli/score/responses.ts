@@ -1,0 +1,115 @@
+/** Where the responses come from: a file, the model that the job starts from, or its tuned model. */
+import { baseModelName, GenerateApi } from '../../google/generate';
+import { TuningApi } from '../../google/tuning';
+import { finding } from '../../scoring/findings';
+import { percent } from '../../scoring/figures';
+import type { Progress } from '../../scoring/progress';
+import { sample, type SampledModel } from '../../scoring/sampling';
+import type { Examples, Responses } from '../../scoring/types';
+import type { Job, WireHyperparameters } from '../../spec/api';
+import { UserError } from '../../spec/errors';
+import type { Finding } from '../../spec/finding';
+import { shortState } from '../../spec/job-state';
+import { HYPERPARAMETER_DEFAULTS } from '../../spec/limits';
+import { count, quote } from '../../spec/text';
+import { hasUnknown } from '../../spec/unknown';
+import type { Io } from '../io';
+import { locateJob } from '../locate';
+import type { ScoreOptions } from './options';
+import { SPEC, type Subject } from './subject';
+
+export interface SampledResponses {
+  readonly responses: Responses;
+  readonly baseResponses?: Responses;
+  readonly findings: Finding[];
+}
+
+export async function sampleResponses(
+  subject: Subject,
+  dataset: { readonly examples: Examples; readonly sha256: string },
+  options: ScoreOptions,
+  progress: Progress,
+  io: Io,
+): Promise<SampledResponses> {
+  const setting = <Key extends keyof WireHyperparameters>(key: Key): WireHyperparameters[Key] =>
+    subject.resolve<unknown>(
+      subject.request[SPEC].hyperParameters?.[key],
+      SPEC,
+      'hyperParameters',
+      key,
+    ) as WireHyperparameters[Key];
+  // A Terraform variable may hold a number as text.
+  const maxOutputTokens = Number(setting('maxOutputTokens') ?? HYPERPARAMETER_DEFAULTS.maxOutputTokens);
+  const plan = {
+    examples: dataset.examples,
+    datasetHash: dataset.sha256,
+    prompts: options.sample!,
+    samplesPerPrompt: Number(
+      options.samplesPerPrompt ?? setting('samplesPerPrompt') ?? HYPERPARAMETER_DEFAULTS.samplesPerPrompt,
+    ),
+    settings: { thinkingLevel: setting('thinkingLevel'), maxOutputTokens },
+    folder: options.samplesDir,
+    concurrency: options.concurrency,
+  };
+  const compared = options.tuned || options.checkpoint !== undefined;
+  const tuned = compared ? [endpointOf(await subject.deployed(), options.checkpoint)] : [];
+  const models = [...tuned, await startingModel(subject, options, io)];
+  const [responses, baseResponses] = await sample(models, plan, new GenerateApi(subject.client), progress);
+
+  const findings: Finding[] = [];
+  const { cutOff, count: all } = responses!;
+  if (cutOff > 0) {
+    const message = `${percent(cutOff / all)} of the responses stopped at the limit of ${count(maxOutputTokens, 'token')}, which includes thinking. Raise maxOutputTokens, or lower thinkingLevel.`;
+    findings.push(finding('score/cut-off', 'warning', message));
+  }
+  if (compared && options.data === undefined && options.split === 'training') {
+    const message =
+      'The tuned model was trained on these prompts, which flatters it. Use --split validation or --data FILE.';
+    findings.push(finding('score/seen-in-training', 'note', message));
+  }
+  return { responses: responses!, baseResponses, findings };
+}
+
+async function startingModel(subject: Subject, options: ScoreOptions, io: Io): Promise<SampledModel> {
+  const { baseModel, preTunedModel } = subject.request;
+  if (!preTunedModel) {
+    const id = subject.resolve<string>(baseModel!, 'baseModel');
+    return { id, resource: () => baseModelName(subject.project(), subject.location, id) };
+  }
+  const checkpoint = subject.resolve<string | undefined>(
+    preTunedModel.checkpointId,
+    'preTunedModel',
+    'checkpointId',
+  );
+  const parent = subject.synth?.job.continues;
+  if (parent && hasUnknown(preTunedModel.tunedModelName))
+    return endpointOf((await locateJob(parent, options, io)).job, checkpoint);
+
+  // A model has no endpoint of its own: the job that made it knows where it is served.
+  const name = subject.resolve<string>(preTunedModel.tunedModelName, 'preTunedModel', 'tunedModelName');
+  const [, project = subject.project(), id = name] = /^projects\/([^/]+)\/(.+)$/.exec(name) ?? [];
+  const jobs = await new TuningApi(subject.client).list(project, [subject.location]);
+  const makers = jobs.filter(({ tunedModel: { model = '' } = {} }) =>
+    (id.includes('@') ? model : model.replace(/@.*/, '')).endsWith(`/${id}`),
+  );
+  if (makers.length === 1) return endpointOf(makers[0]!, checkpoint);
+  throw new UserError(
+    makers.length > 1
+      ? `[${subject.label}] starts from ${name}, which has several versions. End the name with @VERSION.`
+      : `[${subject.label}] starts from ${name}, but no tuning job in project ${project} made that model, so its endpoint is not known. Sample it yourself, and give --responses.`,
+  );
+}
+
+function endpointOf(job: Job, checkpointId: string | undefined): SampledModel {
+  const checkpoints = job.tunedModel?.checkpoints ?? [];
+  const { endpoint } =
+    (checkpointId === undefined
+      ? job.tunedModel
+      : checkpoints.find((one) => one.checkpointId === checkpointId)) ?? {};
+  if (endpoint) return { id: endpoint, resource: () => endpoint };
+  const served = checkpoints.filter((one) => one.endpoint).map((one) => one.checkpointId);
+  const what =
+    checkpointId === undefined ? 'no tuned endpoint' : `no endpoint for checkpoint ${quote(checkpointId)}`;
+  const remedy = served.length > 0 ? `Its checkpoints are ${served.join(', ')}.` : 'See `rlft status`.';
+  throw new UserError(`${job.name} is ${shortState(job)} and has ${what}. ${remedy}`);
+}

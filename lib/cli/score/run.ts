@@ -1,0 +1,90 @@
+/** One run of `rlft score`. Everything that can be refused is, before the first billed call. */
+import { mkdtempSync, rmSync } from 'node:fs';
+import { tmpdir } from 'node:os';
+import { join } from 'node:path';
+import { ExampleFile } from '../../scoring/examples';
+import { OutputFile } from '../../scoring/output-file';
+import { Progress } from '../../scoring/progress';
+import { openResponses } from '../../scoring/responses-file';
+import { reachVerdict, type Trial, type Verdict } from '../../scoring/verdict';
+import { UserError } from '../../spec/errors';
+import { HYPERPARAMETER_DEFAULTS } from '../../spec/limits';
+import { count, quote } from '../../spec/text';
+import { known } from '../../spec/unknown';
+import type { Io } from '../io';
+import { Panel } from './components';
+import { findDataset } from './dataset';
+import type { ScoreOptions } from './options';
+import { sampleResponses } from './responses';
+import { findSubject, SPEC, type Subject } from './subject';
+
+export async function scoreJob(
+  name: string | undefined,
+  options: ScoreOptions,
+  io: Io,
+): Promise<Verdict & { job: string }> {
+  const subject = await findSubject(name, options, io);
+  const rewarder =
+    options.rewardFrom === undefined ? subject : await findSubject(options.rewardFrom, options, io);
+  const progress = new Progress(io.stderr);
+  const panel = new Panel(rewarder, options, io);
+  const scratch = mkdtempSync(join(tmpdir(), 'rlft-score-'));
+  let examples: ExampleFile | undefined;
+  let output: OutputFile | undefined;
+  try {
+    const { file, sha256 } = await findDataset(subject, options, scratch, io);
+    examples = new ExampleFile(file);
+    if (examples.count === 0) throw new UserError(`${file} holds no examples. Run \`cdktf synth\` again.`);
+    const given =
+      options.responses === undefined ? undefined : openResponses(options.responses, examples.count, scratch);
+    await panel.open();
+    const { components, unscored } = panel;
+    const canScore = components.length > 0;
+    output = options.output !== undefined && canScore ? new OutputFile(options.output) : undefined;
+
+    const sampled =
+      options.sample && canScore
+        ? await sampleResponses(subject, { examples, sha256 }, options, progress, io)
+        : undefined;
+    const responses = sampled?.responses ?? given;
+    const calls = (responses?.count ?? 0) + (sampled?.baseResponses?.count ?? 0);
+    for (const { name, scorer } of components)
+      if (scorer.remote && calls > 0)
+        progress.say(`Reward ${quote(name)}: ${count(calls, 'call')} to ${scorer.where}.`);
+
+    const verdict = await reachVerdict({
+      components,
+      unscored,
+      examples,
+      responses,
+      baseResponses: sampled?.baseResponses,
+      goodResponses: goodResponses(rewarder, sha256, examples.count),
+      maxOutputTokens:
+        known(subject.request[SPEC].hyperParameters?.maxOutputTokens) ??
+        HYPERPARAMETER_DEFAULTS.maxOutputTokens,
+      findings: [...panel.findings, ...(sampled?.findings ?? [])],
+      progress,
+      onScored: (...scored) => output?.write(panel, ...scored),
+    });
+    output?.finish();
+    return { job: subject.label, ...verdict };
+  } finally {
+    output?.close();
+    examples?.close();
+    await panel.close();
+    rmSync(scratch, { recursive: true, force: true });
+  }
+}
+
+/** The reward tests with a lower bound show what a good answer looks like, if they are about this dataset. */
+function goodResponses(
+  { synth, training }: Subject,
+  datasetHash: string,
+  examples: number,
+): Trial['goodResponses'] {
+  if (training.summary?.sha256 !== datasetHash) return [];
+  return (synth?.job.rewardTests ?? []).flatMap((test) => {
+    const [example, text] = [known(test.example), known(test.response)];
+    return test.atLeast !== undefined && example && example <= examples && text ? [{ example, text }] : [];
+  });
+}

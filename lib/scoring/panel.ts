@@ -1,0 +1,33 @@
+/** Asks every component about a response. */
+import type { Content, Example } from '../spec/api';
+import { REWARD_LIMITS } from '../spec/limits';
+import { clip, combine } from './match';
+import type { Component, Scored } from './types';
+
+export async function scoreAll(
+  components: readonly Component[],
+  example: Example,
+  response: Content,
+): Promise<Scored> {
+  const scores = await Promise.all(components.map(async ({ scorer }) => scorer.score(example, response)));
+  const parts = scores.map(({ reward }, index) => ({ reward, weight: components[index]!.weight }));
+  return { reward: combine(parts), scores };
+}
+
+/** The rewards that mean "earned nothing" and "full marks". */
+export interface Scale {
+  readonly nothing: number;
+  readonly full: number;
+}
+
+/** A match declares its scale. For any other reward, Google's advice holds: 0 or less is nothing, 1 is full. */
+export function scaleOf(components: readonly Component[]): Scale {
+  const ends = components.map(({ config }) => {
+    const match = config.stringMatchRewardScorer ?? config.autoraterScorer?.exactMatchScorer;
+    if (!match) return [0, REWARD_LIMITS.max];
+    return [clip(match.wrongAnswerReward ?? 0), clip(match.correctAnswerReward ?? 0)];
+  });
+  const weighted = (pick: (...values: number[]) => number): number =>
+    combine(components.map(({ weight }, index) => ({ reward: pick(...ends[index]!), weight })));
+  return { nothing: weighted(Math.min), full: weighted(Math.max) };
+}

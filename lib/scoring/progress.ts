@@ -1,0 +1,53 @@
+/** Progress on stderr: a bar on a terminal, and an occasional line elsewhere. Quick work shows nothing. */
+import { Presets, SingleBar } from 'cli-progress';
+import { printable } from '../spec/text';
+
+const QUIET_MS = 1000;
+const LINE_EVERY_MS = 10_000;
+
+export interface Bar {
+  readonly step: () => void;
+  readonly stop: () => void;
+}
+
+export class Progress {
+  constructor(private readonly stream: NodeJS.WritableStream & { readonly isTTY?: boolean }) {}
+
+  say(text: string): void {
+    this.stream.write(`${printable(text)}\n`);
+  }
+
+  start(label: string, total: number): Bar {
+    const { stream } = this;
+    const format = `${label} {bar} {value}/{total}, {eta_formatted} left`;
+    const bar = new SingleBar(
+      { stream, format, barsize: 30, clearOnComplete: true, linewrap: true },
+      Presets.shades_classic,
+    );
+    let done = 0;
+    const show = (): void => {
+      if (!stream.isTTY) this.say(`${label}: ${done} of ${total}`);
+      else if (!bar.isActive) bar.start(total, done);
+      else bar.update(done);
+    };
+    // A timer, so that slow calls show a bar before the first one ends; and steps, since work in process starves timers.
+    const period = stream.isTTY ? QUIET_MS : LINE_EVERY_MS;
+    let shownAt = Date.now();
+    const tick = (): void => {
+      if (Date.now() - shownAt < (bar.isActive ? period / 10 : period)) return;
+      shownAt = Date.now();
+      show();
+    };
+    const timer = setInterval(tick, period / 4).unref();
+    return {
+      step: () => {
+        done++;
+        tick();
+      },
+      stop: () => {
+        clearInterval(timer);
+        bar.stop();
+      },
+    };
+  }
+}
