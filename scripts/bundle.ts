@@ -1,6 +1,6 @@
 /** Bundles the programs that run outside the user's synth into dist/bundles. */
 import { buildSync, type BuildOptions } from 'esbuild';
-import { cpSync } from 'node:fs';
+import { cpSync, readFileSync } from 'node:fs';
 import { join } from 'node:path';
 
 const root = join(__dirname, '..');
@@ -27,6 +27,12 @@ cpSync(join(root, 'lib', 'runtime', 'python'), join(out, 'python'), {
   recursive: true,
   filter: (path) => !path.endsWith('__pycache__'),
 });
+
+// What `rlft report` inlines in its page. uPlot's licence must travel with it.
+const page: BuildOptions = { platform: 'browser', target: 'es2022', minify: true };
+const banner = { js: `/* uPlot: ${readFileSync(join(root, 'node_modules', 'uplot', 'LICENSE'), 'utf8')} */` };
+bundle('lib/monitor/page/main.ts', 'report.js', { ...page, banner });
+bundle('lib/monitor/page/style.css', 'report.css', page);
 
 // .cjs, because the copy in cdktf.out may sit under a package.json of type "module".
 bundle('lib/lifecycle/main.ts', 'lifecycle.cjs');

@@ -90,7 +90,7 @@ export class Tensorboard {
       runs: new Map(),
     });
     for (const [name, points] of Object.entries(series)) {
-      const values = getOrAdd(getOrAdd(runs, runId, new Map<string, Json[]>()), name, []);
+      const values = getOrAdd<Json[]>(getOrAdd(runs, runId, new Map<string, Json[]>()), name, []);
       for (const [step, value, wallTime = new Date().toISOString()] of points) {
         const scalar = { value: Number.isFinite(value) ? value || undefined : String(value) };
         values.push({ step: step ? String(step) : undefined, wallTime, scalar });

@@ -1,0 +1,57 @@
+import { InvalidArgumentError, type Command } from 'commander';
+import { metricFilter, toCsv, toJson } from '../../monitor/export';
+import { formatValue } from '../../monitor/format';
+import { fetchMetrics, type Series } from '../../monitor/series';
+import { sparkline } from '../../monitor/sparkline';
+import { UserError } from '../../spec/errors';
+import { METRIC_CATEGORIES } from '../../spec/metrics';
+import { print, printJson, progress, type Io } from '../io';
+import { locateJob } from '../locate';
+import { formatOption, withJob, type StackOptions } from '../options';
+import { table } from '../table';
+
+const CATEGORIES = Object.keys(METRIC_CATEGORIES);
+
+interface Options extends StackOptions {
+  readonly format: string;
+  readonly name?: string[];
+  readonly category?: string[];
+}
+
+export function register(program: Command, io: Io): void {
+  withJob(program.command('metrics'))
+    .description("list a job's metrics, or export every point as CSV or JSON")
+    .option(
+      '--name <text>',
+      'only metrics whose name holds this, with * for any text (repeatable)',
+      (text, earlier: string[] = []) => [...earlier, text],
+    )
+    .option('--category <name>', `only one of ${CATEGORIES.join(', ')} (repeatable)`, addCategory)
+    .addOption(formatOption('csv'))
+    .action(async (name: string | undefined, options: Options) => {
+      const { client, job } = await locateJob(name, options, io);
+      const wanted = metricFilter(options.name ?? [], options.category ?? []);
+      const { series, note } = await fetchMetrics(client, job, wanted);
+      if (note) progress(io, note);
+      else if (series.length === 0) {
+        throw new UserError('No metric of the job fits --name and --category. Leave them out to list all.');
+      }
+      if (options.format === 'json') printJson(io, { job: job.name, note, series: toJson(series) });
+      else if (options.format === 'csv') print(io, toCsv(series));
+      else if (series.length > 0) print(io, overview(series));
+    });
+}
+
+function addCategory(text: string, earlier: string[] = []): string[] {
+  if (!CATEGORIES.includes(text)) throw new InvalidArgumentError(`Give one of ${CATEGORIES.join(', ')}.`);
+  return [...earlier, text];
+}
+
+function overview(series: readonly Series[]): string {
+  const rows = series.map(({ name, category, unit, points }) => {
+    const last = points.at(-1);
+    const latest = last ? [String(last.step), formatValue(last.value, unit), sparkline(points)] : [];
+    return [name, category, String(points.length), ...latest];
+  });
+  return table([['Name', 'Category', 'Points', 'Last step', 'Latest', 'Trend'], ...rows]);
+}

@@ -1,0 +1,70 @@
+import { Option, type Command } from 'commander';
+import { planPrune, prune, type PruneItem } from '../../monitor/prune';
+import { count } from '../../spec/text';
+import { print, printJson, progress, type Io } from '../io';
+import { locateJob } from '../locate';
+import { formatOption, withJob, type StackOptions } from '../options';
+import { table } from '../table';
+
+interface Options extends StackOptions {
+  readonly format: string;
+  readonly keep?: string[];
+  readonly all?: boolean;
+  readonly yes?: boolean;
+}
+
+export function register(program: Command, io: Io): void {
+  withJob(program.command('prune'))
+    .description("remove a finished job's checkpoint endpoints")
+    .option(
+      '--keep <id>',
+      "also keep this checkpoint's endpoint: an id, or best (repeatable)",
+      (id, earlier: string[] = []) => [...earlier, id],
+    )
+    .addOption(new Option('--all', "remove the job's own endpoint and its model too").conflicts('keep'))
+    .option('--yes', 'delete; without it, only list')
+    .addOption(formatOption())
+    .action(async (name: string | undefined, options: Options) => {
+      const { client, job } = await locateJob(name, options, io);
+      let items = await planPrune(client, job, { keep: options.keep ?? [], all: !!options.all });
+      if (options.format === 'text' && items.length > 0) print(io, listing(items));
+      if (options.yes) {
+        items = await prune(client, job, items, ({ action, name: resource, reason }) =>
+          progress(io, `${action}: ${resource}${reason ? `: ${reason}` : ''}`),
+        );
+      }
+      if (options.format === 'json') printJson(io, { job: job.name, items });
+      progress(io, conclusion(items));
+      if (items.some(({ action }) => action === 'failed' || action === 'refused')) io.exitCode = 1;
+    });
+}
+
+function listing(items: readonly PruneItem[]): string {
+  const rows = items.map(({ action, kind, checkpoint, name, reason }) => [
+    action,
+    checkpoint ? `checkpoint ${checkpoint}` : kind,
+    name,
+    reason ?? '',
+  ]);
+  return table([['Action', 'What', 'Name', 'Why'], ...rows]);
+}
+
+function conclusion(items: readonly PruneItem[]): string {
+  const sentence = (action: PruneItem['action'], say: (resources: string) => string): string[] => {
+    const n = items.filter((item) => item.action === action).length;
+    return n > 0 ? [say(count(n, 'resource'))] : [];
+  };
+  const sentences = [
+    ...sentence(
+      'delete',
+      (some) => `Nothing was deleted. Add --yes to delete ${some}, which cannot be undone.`,
+    ),
+    ...sentence('deleted', (some) => `Deleted ${some}.`),
+    ...sentence(
+      'failed',
+      (some) => `Could not delete ${some}. Mend the cause, and run the same command again.`,
+    ),
+    ...sentence('refused', (some) => `Left ${some} alone, for the reasons given.`),
+  ];
+  return sentences.join(' ') || 'There is nothing to delete.';
+}

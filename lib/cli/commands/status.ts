@@ -1,0 +1,83 @@
+import type { Command } from 'commander';
+import { SECOND } from '../../google/clock';
+import { metricsOrNote, runOf, type Run } from '../../monitor/run';
+import { statusJson, statusLine, statusSections } from '../../monitor/status';
+import { watch, type WatchOptions } from '../../monitor/watch';
+import { formatFinding } from '../../spec/finding';
+import { hasEnded, hasSucceeded } from '../../spec/job-state';
+import { oneLine } from '../../spec/text';
+import { print, printJson, progress, UsageError, type Io } from '../io';
+import { locateJob } from '../locate';
+import { formatOption, positiveInteger, withJob, type StackOptions } from '../options';
+import { table } from '../table';
+
+const CLEAR_SCREEN = '\x1b[H\x1b[2J';
+const LONGEST_INTERVAL = 86_400;
+
+interface Options extends StackOptions {
+  readonly format: string;
+  readonly watch?: boolean;
+  readonly interval: number;
+}
+
+export function register(program: Command, io: Io): void {
+  withJob(program.command('status'))
+    .description("show a job's progress, rewards, checkpoints and health")
+    .option('--watch', 'follow the job, and exit with 0 only if it succeeds')
+    .option('--interval <seconds>', 'the time between readings under --watch', positiveInteger, 30)
+    .addOption(formatOption())
+    .action(async (name: string | undefined, options: Options) => {
+      if (options.interval > LONGEST_INTERVAL) {
+        throw new UsageError(`--interval is in seconds. Give ${LONGEST_INTERVAL} (a day) or less.`);
+      }
+      const { client, job, synth } = await locateJob(name, options, io);
+      if (!options.watch) {
+        const run = runOf(job, await metricsOrNote(client, job), synth?.job);
+        return options.format === 'json' ? printJson(io, statusJson(run)) : print(io, statusText(run));
+      }
+      const last = await watch(client, job, {
+        intervalMs: options.interval * SECOND,
+        manifest: synth?.job,
+        onRun: display(options, io),
+        onOutage: (error) => progress(io, `Still watching, though ${error.message}`),
+      });
+      if (!hasSucceeded(last.job)) io.exitCode = 1;
+    });
+}
+
+function statusText(run: Run): string {
+  const sections = statusSections(run).map(({ title, rows = [], lines = [] }) => {
+    const prose = lines.map((line) => `  ${oneLine(line, 4000)}`).join('\n');
+    return `${oneLine(title)}\n${[table(rows, '  '), prose].filter(Boolean).join('\n\n')}`;
+  });
+  return sections.join('\n\n');
+}
+
+/** A terminal is redrawn. Anything else gets a line for each change, and the whole status at the end. */
+function display({ format }: Options, io: Io): WatchOptions['onRun'] {
+  if (format === 'text' && io.stdout.isTTY && io.env.TERM !== 'dumb') {
+    return (run) => {
+      io.stdout.write(CLEAR_SCREEN);
+      print(io, statusText(run));
+    };
+  }
+  const statuses = (run?: Run): string[] => run?.checks.map(({ rule, status }) => `${rule} ${status}`) ?? [];
+  const gist = (run?: Run): string =>
+    JSON.stringify([run?.job.state, run?.progress.step, run?.checkpoints.length, run?.note, statuses(run)]);
+  let shown: Run | undefined;
+  return (run) => {
+    const before = shown;
+    shown = run;
+    if (gist(run) === gist(before)) return;
+    if (format === 'json') return print(io, JSON.stringify(statusJson(run)));
+    if (hasEnded(run.job)) return print(io, `${before ? '\n' : ''}${statusText(run)}`);
+    print(io, statusLine(run));
+    if (run.note && run.note !== before?.note) print(io, `  ${run.note}`);
+    for (const finding of run.findings) {
+      const isNew = !before?.findings.some(
+        ({ rule, severity }) => rule === finding.rule && severity === finding.severity,
+      );
+      if (isNew) print(io, `  ${finding.severity}: ${formatFinding(finding)}`);
+    }
+  };
+}

@@ -1,0 +1,56 @@
+/** What to do about a job that did not succeed. Google documents no messages, so this goes by their words. */
+import type { Job } from '../spec/api';
+import { hasEnded, hasSucceeded, shortState } from '../spec/job-state';
+import { labelOf } from '../spec/owned-jobs';
+import { ROLES } from '../spec/names';
+
+const PERMISSION_DENIED = 7;
+const RESOURCE_EXHAUSTED = 8;
+const INTERNAL = 13;
+
+const CAUSES: readonly { words: RegExp; code?: number; advice: string }[] = [
+  {
+    words: /quota|resource.?exhausted|capacity/i,
+    code: RESOURCE_EXHAUSTED,
+    advice:
+      'Let other jobs end (see `rlft jobs`), or ask for more of the quota "Global concurrent tuning jobs".',
+  },
+  {
+    words: /permission|denied|forbidden|cannot read|lacks roles|\b403\b/i,
+    code: PERMISSION_DENIED,
+    advice: `The account that the job runs as needs ${ROLES.tuningAgent}, read access to the datasets and ${ROLES.invoker} on a reward service. A new grant takes some minutes to spread.`,
+  },
+  {
+    words: /reward/i,
+    advice:
+      "Try the reward with `rlft validate` and `rlft score`, and read the reward service's log. It must give a number for every response, a bad one too.",
+  },
+  {
+    words: /dataset|jsonl|example|\bline \d|gs:\/\//i,
+    advice: 'Check that the dataset exists, and run `rlft check` on it.',
+  },
+  {
+    words: /internal|unavailable|deadline/i,
+    code: INTERNAL,
+    advice:
+      "This may be a fault at Google. An autorater whose model is not served gives it too, which `rlft validate` shows. If it recurs, give Google's support the job's name.",
+  },
+];
+
+/** Undefined for a job that is running or has succeeded with no error. */
+export function adviceFor(job: Job): string | undefined {
+  if (!hasEnded(job) || (hasSucceeded(job) && !job.error)) return undefined;
+  const { code, message = '' } = job.error ?? {};
+  const cause =
+    CAUSES.find(({ words }) => words.test(message)) ?? CAUSES.find((one) => code && one.code === code);
+  const diagnosis =
+    shortState(job) === 'CANCELLED'
+      ? 'Someone cancelled the job, or destroyed its stack.'
+      : (cause?.advice ?? "Read Google's message and the diagnosis.");
+  if (hasSucceeded(job)) return diagnosis;
+  const retry = labelOf(job, 'owner')
+    ? 'To run it again unchanged, raise `attempt` and deploy.'
+    : 'A job cannot be resumed: start a new one.';
+  const leftover = job.tunedModel?.model ? ' It left a model behind, which `rlft prune --all` removes.' : '';
+  return `${diagnosis} ${retry}${leftover}`;
+}

@@ -1,0 +1,67 @@
+/** Checks of quantities that are running into a limit. */
+import type { SingleRewardConfig } from '../../spec/api';
+import { HYPERPARAMETER_DEFAULTS, REWARD_LIMITS } from '../../spec/limits';
+import { kindOf, rewardsOf } from '../../spec/rewards';
+import { count, quote } from '../../spec/text';
+import { formatNumber, formatPercent, formatValue } from '../format';
+import { pointsOf, type Point } from '../series';
+import { levelOf, notMeasured, type Check, type RunFacts, type Verdict } from './check';
+
+const LENGTH_WARN = 0.8;
+const LATENCY_WARN = 0.7;
+
+/** The higher of the two splits' levels. */
+function highest(train: readonly Point[], evaluation: readonly Point[]): number | undefined {
+  const levels = [levelOf(train, 5), levelOf(evaluation, 1)].filter((level) => level !== undefined);
+  return levels.length > 0 ? Math.max(...levels) : undefined;
+}
+
+export const length: Check = {
+  rule: 'health/generation-length',
+  title: 'Generation length',
+  run({ series, spec }) {
+    const level = highest(
+      pointsOf(series, 'generation_length', 'train'),
+      pointsOf(series, 'generation_length', 'eval'),
+    );
+    if (level === undefined) return [];
+    const most = HYPERPARAMETER_DEFAULTS.maxOutputTokens;
+    const limit = Number(spec.hyperParameters?.maxOutputTokens) || most;
+    const share = `${formatPercent(level / limit)} of \`maxOutputTokens\``;
+    if (level < LENGTH_WARN * limit) return [{ status: 'ok', message: `The mean is ${share}.` }];
+    const raise = limit < most ? 'Raise `maxOutputTokens`, lower' : 'Lower';
+    const message = `Responses average ${formatNumber(level)} tokens, ${share} (${count(limit, 'token')}), so many are cut off before their answer. ${raise} \`thinkingLevel\`, or reward shorter responses.`;
+    return [{ status: 'warning', message }];
+  },
+};
+
+function timeoutOf(reward: SingleRewardConfig, facts: RunFacts): number | undefined {
+  const byKind: Record<string, number> = REWARD_LIMITS.timeoutSeconds;
+  return facts.serviceTimeouts.get(reward.rewardName) ?? byKind[kindOf(reward)];
+}
+
+export const latency: Check = {
+  rule: 'health/reward-latency',
+  title: 'Reward latency',
+  run: (facts) =>
+    rewardsOf(facts.spec).flatMap(({ rewardConfig }): Verdict[] => {
+      const timeout = timeoutOf(rewardConfig, facts);
+      if (timeout === undefined) return [];
+      const name = rewardConfig.rewardName;
+      const p95 = (split: 'train' | 'eval'): readonly Point[] =>
+        facts.spec.singleRewardConfig
+          ? pointsOf(facts.series, 'p95_reward_latency', split)
+          : pointsOf(facts.series, 'p95_processing_time', split, name);
+      const level = highest(p95('train'), p95('eval'));
+      if (level === undefined) return [notMeasured(quote(name))];
+      if (level < LATENCY_WARN * timeout) {
+        return [{ status: 'ok', message: `The p95 is under ${formatPercent(LATENCY_WARN)} of the timeout.` }];
+      }
+      const remedy =
+        kindOf(rewardConfig) === 'cloudRun'
+          ? 'Make it faster, or give the service more `cpu`, `maxInstances` or `timeoutSeconds`.'
+          : 'Give it less to do, or move it to a RewardService, which may take longer.';
+      const message = `Reward ${quote(name)} takes ${formatValue(level, 'seconds')} at the 95th percentile, and times out at ${timeout} s. ${remedy}`;
+      return [{ status: 'warning', message }];
+    }),
+};

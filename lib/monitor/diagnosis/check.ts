@@ -1,0 +1,54 @@
+/** What every check of a run is given, and what it answers. */
+import type { ReinforcementTuningSpec } from '../../spec/api';
+import type { Severity } from '../../spec/finding';
+import { metricsOf, type RewardMeasure } from '../../spec/metrics';
+import { finite, type Point, type Series } from '../series';
+import { median } from '../statistics';
+
+export interface RunFacts {
+  readonly series: readonly Series[];
+  /** Empty for a job of another tuning method. */
+  readonly spec: Partial<ReinforcementTuningSpec>;
+  readonly ended: boolean;
+  readonly totalSteps?: number;
+  /** The timeout of each reward's service, by reward name, where the synth output tells it. */
+  readonly serviceTimeouts: ReadonlyMap<string, number>;
+}
+
+export type Status = Severity | 'not measured' | 'inconclusive' | 'ok';
+
+export interface Verdict {
+  readonly status: Status;
+  readonly message: string;
+}
+
+export interface Check {
+  readonly rule: string;
+  readonly title: string;
+  /** A verdict for each thing that it looked at. None means that the job emits nothing for it. */
+  run(facts: RunFacts): Verdict[];
+}
+
+export function valuesOf(points: readonly Point[]): number[] {
+  return finite(points).map(({ value }) => value);
+}
+
+/** Where a series stands now. The median of its last points, so that one odd step raises nothing. */
+export function levelOf(points: readonly Point[], last: number): number | undefined {
+  const values = valuesOf(points);
+  return values.length > 0 ? median(values.slice(-last)) : undefined;
+}
+
+/** The rewards that should report `measure`, and any others that do. */
+export function rewardsWith({ series, spec }: RunFacts, measure: RewardMeasure): string[] {
+  const metrics = [...metricsOf(spec), ...series].filter((metric) => metric.measure === measure);
+  return [...new Set(metrics.flatMap(({ reward }) => reward ?? []))];
+}
+
+export function notMeasured(subject: string): Verdict {
+  return { status: 'not measured', message: `No points for ${subject}.` };
+}
+
+export function tooFewPoints(): Verdict {
+  return { status: 'inconclusive', message: 'Too few points to tell.' };
+}

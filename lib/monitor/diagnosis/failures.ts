@@ -1,0 +1,121 @@
+/** Checks of reward calls that fail, or whose values are clipped. */
+import { REWARD_LIMITS } from '../../spec/limits';
+import type { RewardMeasure, Split } from '../../spec/metrics';
+import { quote } from '../../spec/text';
+import { formatPercent } from '../format';
+import { finite, pointsOf, type Point } from '../series';
+import { median, peakOf, rolling } from '../statistics';
+import { levelOf, notMeasured, rewardsWith, valuesOf, type Check, type Verdict } from './check';
+
+const FAILURES_WARN = 0.1;
+const FAILURES_GRAVE = 0.5;
+const CLIPPING_WARN = 0.2;
+/** Failures that lasted this many steps are worth a note after they have stopped. */
+const EPISODE_STEPS = 9;
+const WHERE: Record<Split, string> = { train: 'training', eval: 'evaluation' };
+
+/** A check of one per-reward ratio, which judges each reward by the worse of its splits. */
+function perReward(
+  measure: RewardMeasure,
+  judge: (subject: string, level: number, points: readonly Point[], split: Split) => Verdict,
+): Check['run'] {
+  return (facts) =>
+    rewardsWith(facts, measure).map((reward) => {
+      const measured = (['train', 'eval'] as const).flatMap((split) => {
+        const points = finite(pointsOf(facts.series, measure, split, reward));
+        const latest = points.at(-1)?.value;
+        if (latest === undefined) return [];
+        // An evaluation covers a whole dataset, and one grave step may be the job's last: neither can wait.
+        const level = split === 'eval' || latest >= FAILURES_GRAVE ? latest : levelOf(points, 3)!;
+        return [{ level, verdict: judge(`Reward ${quote(reward)}`, level, points, split) }];
+      });
+      const worstFirst = measured.sort((a, b) => b.level - a.level).map(({ verdict }) => verdict);
+      return worstFirst.find(({ status }) => status !== 'ok') ?? worstFirst[0] ?? notMeasured(quote(reward));
+    });
+}
+
+function failures(measure: RewardMeasure, what: string, remedy: string): Check['run'] {
+  return perReward(measure, (subject, level, points, split) => {
+    const values = valuesOf(points);
+    if (level >= FAILURES_WARN) {
+      const start = median(values.slice(0, Math.ceil(values.length / 3)));
+      const rise = level > 2 * start ? `, up from ${formatPercent(start)}` : '';
+      const stop = formatPercent(REWARD_LIMITS.stopErrorRatio);
+      return {
+        status: level >= FAILURES_GRAVE ? 'error' : 'warning',
+        message: `${subject}: ${formatPercent(level)} of calls in ${WHERE[split]} ${what}${rise}. Google stops the job above ${stop}. ${remedy}`,
+      };
+    }
+    const levels = rolling(values, EPISODE_STEPS, median);
+    const peak = peakOf(levels);
+    if (split === 'train' && (levels[peak] ?? 0) >= FAILURES_WARN) {
+      const { step } = points[peak + (EPISODE_STEPS >> 1)]!;
+      return {
+        status: 'note',
+        message: `${subject}: ${formatPercent(levels[peak]!)} of calls ${what} around step ${step}, and few do now. Those steps learned from fewer samples; compare the checkpoints on either side.`,
+      };
+    }
+    return { status: 'ok', message: `Under ${formatPercent(FAILURES_WARN)} of calls.` };
+  });
+}
+
+export const rpcErrors: Check = {
+  rule: 'health/rpc-errors',
+  title: 'RPC errors',
+  run: failures(
+    'rpc_error_ratio',
+    'failed',
+    "For a service, read its log, and raise `maxInstances` if it answers 429. For an autorater, check its model's quota. For code, look for calls that time out.",
+  ),
+};
+
+export const invalidResponses: Check = {
+  rule: 'health/invalid-responses',
+  title: 'Invalid responses',
+  run: failures(
+    'invalid_rpc_response_ratio',
+    'gave an invalid reply',
+    'Make the reward give a finite number for every response; for an autorater, make its verdict match `verdictParser`. Find the cases with `rlft score`.',
+  ),
+};
+
+export const codeFailures: Check = {
+  rule: 'health/code-failures',
+  title: 'Code failures',
+  run: failures(
+    'executing_code_failure_ratio',
+    'failed in the code',
+    'Make `evaluate` return a low reward for a malformed response instead of raising. Find the cases with `rlft score`.',
+  ),
+};
+
+export const clipping: Check = {
+  rule: 'health/clipping',
+  title: 'Clipping',
+  run: perReward('clipping_rewards_ratio', (subject, level, _points, split) =>
+    level < CLIPPING_WARN
+      ? { status: 'ok', message: `Under ${formatPercent(CLIPPING_WARN)} of rewards.` }
+      : {
+          status: 'warning',
+          message: `${subject}: ${formatPercent(level)} of values in ${WHERE[split]} are clipped, so better and worse responses score the same. Scale the reward into [${REWARD_LIMITS.min}, ${REWARD_LIMITS.max}].`,
+        },
+  ),
+};
+
+/** The only sign of a failing reward for a job with no composite, which has no error ratios. */
+export const missingReward: Check = {
+  rule: 'health/nan-reward',
+  title: 'Reward is a number',
+  run({ series }) {
+    const recent = pointsOf(series, 'mean_reward', 'train').slice(-5);
+    if (recent.length === 0) return [];
+    const bad = recent.length - finite(recent).length;
+    if (bad < Math.min(2, recent.length)) return [{ status: 'ok', message: 'The mean reward is a number.' }];
+    return [
+      {
+        status: bad === recent.length ? 'error' : 'warning',
+        message: `The mean reward is NaN in ${bad} of the last ${recent.length} steps, so reward calls are failing. Run \`rlft validate\`, and read the reward service's log.`,
+      },
+    ];
+  },
+};

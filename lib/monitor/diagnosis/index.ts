@@ -1,0 +1,59 @@
+/** Reads a run's metrics for the signs of a job that is wasting its money. */
+import type { Finding, Severity } from '../../spec/finding';
+import { latency, length } from './ceilings';
+import type { Check, RunFacts, Status, Verdict } from './check';
+import { clipping, codeFailures, invalidResponses, missingReward, rpcErrors } from './failures';
+import { learnablePrompts, overfitting, progress, saturation } from './learning';
+
+export type { RunFacts } from './check';
+
+export const CHECKS: readonly Check[] = [
+  progress,
+  saturation,
+  overfitting,
+  learnablePrompts,
+  length,
+  latency,
+  missingReward,
+  rpcErrors,
+  invalidResponses,
+  codeFailures,
+  clipping,
+];
+
+const SEVERITIES: readonly Status[] = ['error', 'warning', 'note'];
+/** A check is `ok` only when all that it looks at was measured. */
+const WORST_FIRST: readonly Status[] = [...SEVERITIES, 'not measured', 'inconclusive', 'ok'];
+const NOTHING: Verdict = { status: 'not measured', message: 'The job has no metric for this.' };
+
+export interface CheckResult extends Verdict {
+  readonly rule: string;
+  readonly title: string;
+}
+
+export interface Diagnosis {
+  readonly checks: CheckResult[];
+  /** Worst first. */
+  readonly findings: Finding[];
+}
+
+export function isSeverity(status: Status): status is Severity {
+  return SEVERITIES.includes(status);
+}
+
+export function diagnose(facts: RunFacts): Diagnosis {
+  const checks: CheckResult[] = [];
+  const findings: Finding[] = [];
+  for (const check of CHECKS) {
+    const { rule, title } = check;
+    const verdicts = check.run(facts);
+    const status = WORST_FIRST.find((one) => verdicts.some((verdict) => verdict.status === one));
+    const messages = new Set(verdicts.filter((one) => one.status === status).map(({ message }) => message));
+    checks.push({ rule, title, ...(status ? { status, message: [...messages].join(' ') } : NOTHING) });
+    for (const { status: severity, message } of verdicts) {
+      if (isSeverity(severity)) findings.push({ rule, severity, message });
+    }
+  }
+  findings.sort((a, b) => SEVERITIES.indexOf(a.severity) - SEVERITIES.indexOf(b.severity));
+  return { checks, findings };
+}

@@ -1,0 +1,104 @@
+/** The sortable table of checkpoints, and the choice of its metric columns. */
+import { formatValue } from '../format';
+import type { CheckpointRow, PageData } from '../report/page-data';
+import { byId, element, matches } from './dom';
+
+interface TableColumn {
+  readonly title: string;
+  readonly numeric: boolean;
+  /** Null sorts last either way. */
+  key(row: CheckpointRow): number | string | null;
+  cell(row: CheckpointRow): (Node | string)[];
+}
+
+export function showCheckpoints(data: PageData): void {
+  const metrics = data.columns.map(({ name, unit, shown }, index) => {
+    const key = (row: CheckpointRow): number | null => row.values[index] ?? null;
+    const cell = (row: CheckpointRow): string[] => [key(row) === null ? '–' : formatValue(key(row)!, unit)];
+    const box = element('input', { type: 'checkbox', checked: shown });
+    return { title: name, numeric: true, key, cell, box, label: element('label', {}, box, name) };
+  });
+  const fixed = fixedColumns(data);
+  let sortedBy: TableColumn = metrics.find(({ box }) => box.checked) ?? fixed.at(-2)!;
+  let descending = true;
+
+  const header = (column: TableColumn): HTMLElement => {
+    const button = element('button', { type: 'button' }, column.title);
+    button.addEventListener('click', () => {
+      descending = column === sortedBy ? !descending : column.numeric;
+      sortedBy = column;
+      render();
+      byId('checkpoint-table').querySelector<HTMLElement>('[aria-sort] button')?.focus();
+    });
+    const cell = element('th', { scope: 'col', className: column.numeric ? 'number' : '' }, button);
+    if (column === sortedBy) cell.setAttribute('aria-sort', descending ? 'descending' : 'ascending');
+    return cell;
+  };
+  const compare = (a: CheckpointRow, b: CheckpointRow): number => {
+    const [x, y] = [sortedBy.key(a), sortedBy.key(b)];
+    if (x === null || y === null) return Number(x === null) - Number(y === null);
+    const order = sortedBy.numeric
+      ? Number(x) - Number(y)
+      : `${x}`.localeCompare(`${y}`, 'en', { numeric: true });
+    return descending ? -order : order;
+  };
+  const render = (): void => {
+    const columns = [...fixed, ...metrics.filter(({ box }) => box.checked)];
+    const rowOf = (row: CheckpointRow): HTMLElement => {
+      const cells = columns.map((column) =>
+        element('td', { className: column.numeric ? 'number' : '' }, ...column.cell(row)),
+      );
+      return element('tr', {}, ...cells, endpointCell(row));
+    };
+    byId('checkpoint-table').replaceChildren(
+      element('thead', {}, element('tr', {}, ...columns.map(header), element('th', {}, 'Endpoint'))),
+      element('tbody', {}, ...data.checkpoints.toSorted(compare).map(rowOf)),
+    );
+  };
+
+  byId('columns').append(...metrics.map(({ label }) => label));
+  byId('columns').addEventListener('change', render);
+  const filter = byId<HTMLInputElement>('column-filter');
+  filter.addEventListener('input', () => {
+    for (const { label, title } of metrics) label.hidden = !matches(title, filter.value);
+  });
+  render();
+}
+
+function fixedColumns({ jobs }: PageData): TableColumn[] {
+  const plain = (title: string, numeric: boolean, key: TableColumn['key']): TableColumn => ({
+    title,
+    numeric,
+    key,
+    cell: (row) => [String(key(row))],
+  });
+  const tag = (text: string, kind: string): Node => element('span', { className: `tag ${kind}` }, text);
+  return [
+    ...(jobs.length > 1 ? [plain('Job', false, (row) => jobs[row.job]!)] : []),
+    {
+      ...plain('Checkpoint', false, (row) => row.id),
+      cell: (row) => [row.id, row.isBest ? tag('best', 'ok') : '', row.isDefault ? tag('default', '') : ''],
+    },
+    plain('Step', true, (row) => row.step),
+    plain('Epoch', true, (row) => row.epoch),
+  ];
+}
+
+function endpointCell({ endpoint, endpointUrl }: CheckpointRow): HTMLElement {
+  if (!endpoint || !endpointUrl) return element('td', {}, '–');
+  const id = element('code', { title: endpointUrl }, endpoint.slice(endpoint.lastIndexOf('/') + 1));
+  const copy = element('button', { type: 'button', className: 'button' }, 'Copy URL');
+  const copyOrShow = async (): Promise<void> => {
+    try {
+      await navigator.clipboard.writeText(endpointUrl);
+      copy.textContent = 'Copied';
+      setTimeout(() => (copy.textContent = 'Copy URL'), 1500);
+    } catch {
+      // A page that is served without HTTPS has no clipboard.
+      id.textContent = endpointUrl;
+      getSelection()?.selectAllChildren(id);
+    }
+  };
+  copy.addEventListener('click', () => void copyOrShow());
+  return element('td', {}, id, copy);
+}

@@ -1,0 +1,65 @@
+/** How far a job has come, and how long the rest may take. */
+import type { Job } from '../spec/api';
+import type { DatasetSummary } from '../spec/dataset';
+import { hasEnded, shortState } from '../spec/job-state';
+import { planRun } from '../spec/run-plan';
+import { dataStatsOf } from './data-stats';
+import { pointsOf, type Point, type Series } from './series';
+
+/** The pace is that of the last steps, since responses grow or shrink as the model learns. */
+const PACE_STEPS = 30;
+
+/** A figure that is not known is absent. */
+export interface Progress {
+  readonly elapsedSeconds: number;
+  readonly step?: number;
+  readonly totalSteps?: number;
+  /** The total comes from the number of prompts, some of which Google will filter out. */
+  readonly totalIsEstimate?: boolean;
+  readonly secondsLeft?: number;
+}
+
+/** `examples` is the size of the training dataset, where the synth output tells it. */
+export function progressOf(
+  job: Job,
+  series: readonly Series[],
+  examples: number | undefined,
+  now: number,
+): Progress {
+  const end = hasEnded(job) ? Date.parse(job.endTime ?? job.updateTime ?? job.createTime) : now;
+  const elapsedSeconds = Math.max(0, Math.round((end - Date.parse(job.startTime ?? job.createTime)) / 1000));
+  const steps = series.flatMap(({ points }) => points.at(-1)?.step ?? []);
+  const step = steps.length > 0 ? Math.max(...steps) : undefined;
+
+  const total = totalOf(job, examples);
+  // An estimate says nothing once the job has passed it, or has ended.
+  if (!total.totalSteps || (step ?? 0) > total.totalSteps || (total.totalIsEstimate && hasEnded(job))) {
+    return { elapsedSeconds, step };
+  }
+  const pace = secondsPerStep(pointsOf(series, 'mean_reward', 'train'));
+  const stepsLeft = total.totalSteps - (step ?? 0);
+  const known = shortState(job) === 'RUNNING' && pace > 0 && stepsLeft > 0;
+  return { elapsedSeconds, step, ...total, ...(known && { secondsLeft: Math.round(pace * stepsLeft) }) };
+}
+
+function totalOf(job: Job, examples: number | undefined): Pick<Progress, 'totalSteps' | 'totalIsEstimate'> {
+  const stats = dataStatsOf(job);
+  const spec = job.reinforcementTuningSpec;
+  const stated = Number(spec?.hyperParameters?.stepCount) || Number(stats.tuningStepCount);
+  if (stated) return { totalSteps: stated, totalIsEstimate: false };
+  // Only the steps are read from the plan, and they rest on the count alone.
+  const training = {
+    examples: Number(stats.tuningDatasetExampleCount ?? examples),
+    inputTokens: { mean: NaN, max: NaN },
+  } as DatasetSummary;
+  const totalSteps = spec && planRun({ request: { reinforcementTuningSpec: spec }, training }).steps;
+  return { totalSteps, totalIsEstimate: true };
+}
+
+/** NaN until two steps have a time. */
+function secondsPerStep(points: readonly Point[]): number {
+  const recent = points.filter(({ time }) => time).slice(-PACE_STEPS);
+  const [first, last] = [recent[0], recent.at(-1)];
+  if (!first || !last) return NaN;
+  return (Date.parse(last.time!) - Date.parse(first.time!)) / 1000 / (last.step - first.step);
+}

@@ -1,0 +1,105 @@
+/** Sorts runs' series into the page's groups, charts and table columns. */
+import {
+  JOB_MEASURES,
+  METRIC_CATEGORIES,
+  REWARD_MEASURES,
+  type Measure,
+  type MetricCategory,
+} from '../../spec/metrics';
+import { rewardsOf } from '../../spec/rewards';
+import { valueAt } from '../checkpoints';
+import type { Run } from '../run';
+import type { Series } from '../series';
+import type { Chart, Column, Group, PageData } from './page-data';
+
+/** With more rewards than this, their groups start folded. */
+const OPEN_REWARDS = 2;
+
+interface JobSeries extends Series {
+  readonly job: number;
+}
+
+export function pageData(runs: readonly Run[]): PageData {
+  const series = runs.flatMap((run, job) =>
+    run.series.filter(({ points }) => points.length > 0).map((one) => ({ ...one, job })),
+  );
+  const columns = columnsOf(series);
+  return {
+    jobs: runs.map(({ label }) => label),
+    groups: groupsOf(runs, series),
+    columns,
+    checkpoints: runs.flatMap((run, job) => {
+      const points = new Map(run.series.map((one) => [one.name, one.points]));
+      return run.checkpoints.map(({ id, step, epoch, rank, isDefault, endpoint, endpointUrl }) => ({
+        ...{ job, id, step, epoch, isDefault, endpoint, endpointUrl },
+        isBest: rank === 1,
+        values: columns.map(({ name }) => compact(valueAt(points.get(name) ?? [], step) ?? NaN)),
+      }));
+    }),
+  };
+}
+
+/** Six digits are more than a chart shows, and halve the page. */
+function compact(value: number): number | null {
+  return Number.isFinite(value) ? Number(value.toPrecision(6)) : null;
+}
+
+function groupsOf(runs: readonly Run[], series: readonly JobSeries[]): Group[] {
+  const configured = runs.flatMap(({ job }) =>
+    rewardsOf(job.reinforcementTuningSpec ?? {}).map(({ rewardConfig }) => rewardConfig.rewardName),
+  );
+  const rewards = [...new Set([...configured, ...series.flatMap(({ reward }) => reward ?? [])])];
+  const ofCategory = (category: MetricCategory): Group => ({
+    title: METRIC_CATEGORIES[category],
+    isReward: false,
+    open: true,
+    charts: chartsOf(
+      series.filter((one) => one.reward === undefined && one.category === category),
+      JOB_MEASURES,
+    ),
+  });
+  const ofReward = (reward: string): Group => ({
+    title: reward,
+    isReward: true,
+    open: rewards.length <= OPEN_REWARDS,
+    charts: chartsOf(
+      series.filter((one) => one.reward === reward),
+      REWARD_MEASURES,
+    ),
+  });
+  const categories = Object.keys(METRIC_CATEGORIES) as MetricCategory[];
+  return [...categories.map(ofCategory), ...rewards.map(ofReward)].filter(({ charts }) => charts.length > 0);
+}
+
+/** One chart a measure, with every job's train and eval lines, in the catalogue's order. */
+function chartsOf(series: readonly JobSeries[], catalogue: Record<string, Measure>): Chart[] {
+  const measures = new Set([...Object.keys(catalogue), ...series.map(({ measure }) => measure)]);
+  return [...measures].flatMap((measure) => {
+    const own = series
+      .filter((one) => one.measure === measure)
+      .sort((a, b) => a.job - b.job || Number(a.split === 'eval') - Number(b.split === 'eval'));
+    if (!own[0]) return [];
+    const { title, category, unit } = own[0];
+    const meaning = category === 'other' ? own[0].meaning : `${catalogue[measure]!.meaning}.`;
+    const lines = own.map(({ job, name, split, points }) => ({
+      job,
+      name,
+      split,
+      steps: points.map(({ step }) => step),
+      values: points.map(({ value }) => compact(value)),
+    }));
+    return [{ title: unit === 'seconds' ? `${title} (s)` : title, meaning, category, unit, lines }];
+  });
+}
+
+/** Every metric. The overall rewards come first, eval before train, and are shown at the start. */
+function columnsOf(series: readonly JobSeries[]): Column[] {
+  const columns = [...new Map(series.map((one) => [one.name, one])).values()].map(
+    ({ name, unit, category, reward }) => ({
+      name,
+      unit,
+      shown: category === 'reward' && reward === undefined,
+    }),
+  );
+  return columns.sort((a, b) => Number(b.shown) - Number(a.shown) || (a.name < b.name ? -1 : 1));
+}

@@ -1,0 +1,110 @@
+/** One HTML page that holds all that it shows. */
+import { createHash } from 'node:crypto';
+import { readFileSync } from 'node:fs';
+import { bundledFile } from '../../assets/package-file';
+import { METRIC_CATEGORIES } from '../../spec/metrics';
+import type { DatasetProfile } from '../dataset-profile';
+import type { Run } from '../run';
+import { pageData } from './chart-data';
+import { datasets } from './datasets';
+import { details, formatTime } from './details';
+import { markup, inlineJson, type Child, type Markup } from './markup';
+import type { PageData } from './page-data';
+import { comparison, diagnosis, jobLabel, stateTag, tiles } from './summary';
+
+export interface ReportedRun extends Run {
+  /** Absent when the page is to show nothing of the data. */
+  readonly datasets?: readonly DatasetProfile[];
+}
+
+export function renderReport(given: readonly ReportedRun[], now = new Date()): string {
+  const runs = withDistinctLabels(given);
+  const only = runs.length === 1 ? runs[0] : undefined;
+  const data = pageData(runs);
+  const forEach = (show: (run: ReportedRun) => Child): Child =>
+    only ? show(only) : runs.map((run, index) => markup`<h3>${jobLabel(run, index)}</h3>${show(run)}`);
+
+  const sections: [string, Child][] = [
+    ['Diagnosis', forEach((run) => diagnosis(run, !only))],
+    ['Metrics', charts(data)],
+    ['Checkpoints', checkpoints(data)],
+    ['Dataset', runs.some((run) => run.datasets) && datasets(runs)],
+    ['Details', forEach(({ job }) => details(job))],
+  ];
+  const shown = sections.filter(([, body]) => body);
+  const title = only?.label ?? `${runs.length} tuning jobs`;
+  const body = markup`<header>
+      <h1>${title}${only && stateTag(only)}</h1>
+      <p class="muted">${only && [only.job.baseModel, only.job.name].filter(Boolean).join(' · ')}</p>
+      <nav>${shown.map(([name]) => markup`<a href="#${name.toLowerCase()}">${name}</a>`)}</nav>
+    </header>
+    <main>
+      ${only ? tiles(only) : comparison(runs)}
+      ${shown.map(([name, content]) => markup`<section id="${name.toLowerCase()}"><h2>${name}</h2>${content}</section>`)}
+    </main>
+    <footer class="muted">Written by rlft report at ${formatTime(now.toISOString())}. It does not update.</footer>`;
+  return page(title, body, data);
+}
+
+function page(title: string, body: Markup, data: PageData): string {
+  const script = readFileSync(bundledFile('report.js'), 'utf8');
+  const hash = createHash('sha256').update(script).digest('base64');
+  // The browser itself then refuses any request, and any script but ours.
+  const policy = `default-src 'none'; style-src 'unsafe-inline'; img-src data:; script-src 'sha256-${hash}'`;
+  return [
+    '<!doctype html>',
+    '<html lang="en">',
+    '<meta charset="utf-8">',
+    `<meta http-equiv="Content-Security-Policy" content="${policy}">`,
+    '<meta name="viewport" content="width=device-width, initial-scale=1">',
+    '<link rel="icon" href="data:,">',
+    markup`<title>${title}</title>`.source,
+    `<style>${readFileSync(bundledFile('report.css'), 'utf8')}</style>`,
+    body.source,
+    `<script type="application/json" id="data">${inlineJson(data)}</script>`,
+    `<script>${script}</script>`,
+    '</html>\n',
+  ].join('\n');
+}
+
+/** Jobs that share a display name are told apart by the ends of their ids. */
+function withDistinctLabels(runs: readonly ReportedRun[]): ReportedRun[] {
+  return runs.map((run) =>
+    runs.some((other) => other !== run && other.label === run.label)
+      ? { ...run, label: `${run.label} …${run.job.name.slice(-6)}` }
+      : run,
+  );
+}
+
+function charts({ groups }: PageData): Markup {
+  if (groups.length === 0) return markup`<p class="card muted">There are no points to draw.</p>`;
+  const used = new Set(groups.flatMap((group) => group.charts.map(({ category }) => category)));
+  const options = Object.entries(METRIC_CATEGORIES)
+    .filter(([id]) => used.has(id))
+    .map(([id, name]) => markup`<option value="${id}">${name}</option>`);
+  return markup`<p class="muted">
+      Dashed lines mark checkpoints, and ★ the best. Drag across a chart to zoom, and double-click to zoom out.
+    </p>
+    <noscript><p class="finding">The charts and the table of checkpoints need JavaScript.</p></noscript>
+    <div class="toolbar">
+      <input type="search" id="filter" placeholder="Filter metrics by name" aria-label="Filter metrics by name" />
+      <select id="category" aria-label="Category"><option value="">All categories</option>${options}</select>
+      <button type="button" class="button" id="unfold">Unfold all</button>
+      <button type="button" class="button" id="fold">Fold all</button>
+    </div>
+    <div id="groups"></div>
+    <p class="card muted" id="no-match" hidden>No metric matches the filter.</p>`;
+}
+
+function checkpoints(data: PageData): Markup {
+  if (data.checkpoints.length === 0) return markup`<p class="card muted">There are no checkpoints.</p>`;
+  return markup`<details class="chooser">
+      <summary class="button">Columns</summary>
+      <div class="card">
+        <input type="search" id="column-filter" placeholder="Filter columns" aria-label="Filter columns" />
+        <div id="columns"></div>
+      </div>
+    </details>
+    <div class="card scroll"><table id="checkpoint-table"></table></div>
+    <p class="muted">To prompt one, run <code>rlft try JOB --checkpoint ID --prompt TEXT</code>.</p>`;
+}

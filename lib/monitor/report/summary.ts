@@ -1,0 +1,99 @@
+/** The top of the report: where each job stands, and what is wrong with it. */
+import { hasEnded, hasSucceeded, shortState } from '../../spec/job-state';
+import type { Split } from '../../spec/metrics';
+import { isSeverity } from '../diagnosis';
+import { formatDuration, formatNumber } from '../format';
+import type { Run } from '../run';
+import { errorText, latestReward, stepText } from '../status';
+import { markup, prose, type Child, type Markup } from './markup';
+import { colourOf } from './page-data';
+
+export function stateTag({ job }: Run): Markup {
+  const tone = hasSucceeded(job) ? 'ok' : hasEnded(job) ? 'error' : 'note';
+  return markup`<span class="tag ${tone}">${shortState(job)}</span>`;
+}
+
+/** A job's label, with the colour of its lines. */
+export function jobLabel(run: Run, index: number): Markup {
+  return markup`<span class="swatch" style="background: var(${colourOf(index)})"></span>${run.label}`;
+}
+
+function bestOf({ checkpoints }: Run): { id: string; step: number; reward: string } | undefined {
+  const best = checkpoints.find(({ rank }) => rank === 1);
+  return best && { ...best, reward: formatNumber(best.evalReward!) };
+}
+
+export function tiles(run: Run): Markup {
+  const tile = (name: string, value: Child, detail: Child): Markup =>
+    markup`<div class="card"><span>${name}</span><strong>${value ?? '–'}</strong><span>${detail}</span></div>`;
+  const reward = (name: string, split: Split): Markup => {
+    const point = latestReward(run, split);
+    return tile(name, point && formatNumber(point.value), point ? `at step ${point.step}` : 'not measured');
+  };
+  const { elapsedSeconds, secondsLeft, step, totalSteps, totalIsEstimate } = run.progress;
+  const best = bestOf(run);
+  const total = totalSteps !== undefined && `of ${totalIsEstimate ? 'about ' : ''}${totalSteps}`;
+  const left = secondsLeft !== undefined && `about ${formatDuration(secondsLeft)} left`;
+  return markup`<div class="tiles">
+    ${reward('Train reward', 'train')} ${reward('Eval reward', 'eval')}
+    ${tile('Best checkpoint', best?.id, best ? `eval ${best.reward} at step ${best.step}` : 'none evaluated')}
+    ${tile('Step', step, total)} ${tile('Elapsed', formatDuration(elapsedSeconds), left)}
+  </div>`;
+}
+
+/** A row a job, with the settings in which the jobs differ. */
+export function comparison(runs: readonly Run[]): Markup {
+  const settings = runs.map(({ job }): Record<string, string | number | undefined> => ({
+    baseModel: job.baseModel,
+    ...job.reinforcementTuningSpec?.hyperParameters,
+  }));
+  const varied = [...new Set(settings.flatMap(Object.keys))].filter(
+    (key) => new Set(settings.map((one) => one[key])).size > 1,
+  );
+  const rows = runs.map((run, index) => {
+    const best = bestOf(run);
+    const [train, evaluation] = [latestReward(run, 'train'), latestReward(run, 'eval')];
+    const cells: Child[] = [
+      [jobLabel(run, index), stateTag(run)],
+      ...varied.map((key) => settings[index]![key] ?? 'default'),
+      stepText(run),
+      train && formatNumber(train.value),
+      evaluation && formatNumber(evaluation.value),
+      best && `${best.reward} (checkpoint ${best.id})`,
+    ];
+    return markup`<tr>${cells.map((cell) => markup`<td>${cell ?? '–'}</td>`)}</tr>`;
+  });
+  const heads = ['Job', ...varied, 'Step', 'Train reward', 'Eval reward', 'Best eval reward'];
+  return markup`<div class="card scroll">
+    <table id="jobs">
+      <thead><tr>${heads.map((head) => markup`<th>${head}</th>`)}</tr></thead>
+      <tbody>${rows}</tbody>
+    </table>
+  </div>`;
+}
+
+/** `folded` hides the list of checks, so that several jobs' findings fit one screen. */
+export function diagnosis(run: Run, folded: boolean): Markup {
+  const finding = (tone: string, title: Child, text: Child): Markup =>
+    markup`<p class="finding ${tone}"><strong>${title}.</strong> ${text}</p>`;
+  const titleOf = (rule: string): string => run.checks.find((check) => check.rule === rule)!.title;
+  const checks = run.checks.map(({ title, status, message }) => {
+    const tone = status === 'ok' || isSeverity(status) ? status : '';
+    const detail = isSeverity(status) ? 'See above.' : prose(message);
+    return markup`<div><strong>${title}<span class="tag ${tone}">${status}</span></strong><small>${detail}</small></div>`;
+  });
+  const statuses = run.checks.map(({ status }) => status);
+  const tally = [...new Set(statuses)].map(
+    (one) => `${statuses.filter((other) => other === one).length} ${one}`,
+  );
+  const list = markup`<div class="checks">${checks}</div>`;
+  return markup`${run.job.error && finding('error', "Google's error", errorText(run))}
+  ${run.advice && finding('note', 'What to do', prose(run.advice))}
+  ${run.note && finding('', 'Metrics', run.note)}
+  ${run.findings.map(({ rule, severity, message }) => finding(severity, titleOf(rule), prose(message)))}
+  ${
+    folded
+      ? markup`<details class="card"><summary>Checks: ${tally.join(', ')}</summary>${list}</details>`
+      : markup`<div class="card">${list}</div>`
+  }`;
+}

@@ -1,0 +1,75 @@
+/** Everything that is known about a job at one moment. Status and the report both show this. */
+import type { GoogleClient } from '../google/client';
+import { GoogleError } from '../google/errors';
+import type { Job } from '../spec/api';
+import { hasEnded } from '../spec/job-state';
+import type { ManifestJob } from '../spec/manifest';
+import { labelOf } from '../spec/owned-jobs';
+import { rewardsOf } from '../spec/rewards';
+import { known } from '../spec/unknown';
+import { adviceFor } from './advice';
+import { rankCheckpoints, type RankedCheckpoint } from './checkpoints';
+import { diagnose, type Diagnosis } from './diagnosis';
+import { progressOf, type Progress } from './progress';
+import { fetchMetrics, type JobMetrics } from './series';
+
+export interface Run extends JobMetrics, Diagnosis {
+  readonly job: Job;
+  /** The construct's path, else the model's display name, else the job's id. */
+  readonly label: string;
+  readonly progress: Progress;
+  readonly checkpoints: RankedCheckpoint[];
+  readonly advice?: string;
+}
+
+/** Whether the synth output describes this job. It does not once the code has changed under a running job. */
+export function describes(manifest: ManifestJob | undefined, job: Job): manifest is ManifestJob {
+  return !!manifest && labelOf(job, 'training') === manifest.trainingHash;
+}
+
+export function runOf(job: Job, metrics: JobMetrics, manifest?: ManifestJob, now = Date.now()): Run {
+  const { series } = metrics;
+  const examples = describes(manifest, job) ? manifest.training.summary?.examples : undefined;
+  const progress = progressOf(job, series, examples, now);
+  return {
+    ...metrics,
+    ...diagnose({
+      series,
+      spec: job.reinforcementTuningSpec ?? {},
+      ended: hasEnded(job),
+      totalSteps: progress.totalSteps,
+      serviceTimeouts: serviceTimeoutsOf(manifest),
+    }),
+    job,
+    label: manifest?.path ?? (job.tunedModelDisplayName || job.name.slice(job.name.lastIndexOf('/') + 1)),
+    progress,
+    checkpoints: rankCheckpoints(job, series),
+    advice: adviceFor(job),
+  };
+}
+
+/** The job's metrics or, when Google will not give them, the `earlier` ones and a note. */
+export async function metricsOrNote(
+  client: GoogleClient,
+  job: Job,
+  earlier?: JobMetrics,
+): Promise<JobMetrics> {
+  try {
+    return await fetchMetrics(client, job);
+  } catch (error) {
+    if (!(error instanceof GoogleError)) throw error;
+    const series = earlier?.series ?? [];
+    const outcome = series.length > 0 ? 'are out of date' : 'could not be read';
+    return { series, note: `The metrics ${outcome}: ${error.message}` };
+  }
+}
+
+function serviceTimeoutsOf(manifest: ManifestJob | undefined): Map<string, number> {
+  const timeouts = new Map<string, number>();
+  rewardsOf(manifest?.request.reinforcementTuningSpec ?? {}).forEach(({ rewardConfig }, index) => {
+    const name = known<string>(rewardConfig.rewardName);
+    const seconds = known<number>(manifest?.services[index]?.timeoutSeconds);
+    if (name && seconds) timeouts.set(name, seconds);
+  });
+  return timeouts;
+}

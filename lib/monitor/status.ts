@@ -1,0 +1,129 @@
+/** A run as `rlft status` prints it. */
+import { formatFinding } from '../spec/finding';
+import { shortState } from '../spec/job-state';
+import type { Split } from '../spec/metrics';
+import { endpointUrl } from '../spec/names';
+import { formatDuration, formatNumber } from './format';
+import type { Run } from './run';
+import { pointsOf, type Point } from './series';
+import { sparkline } from './sparkline';
+
+/** Part of the printed status. `rows` are aligned in columns, and `lines` are prose. */
+export interface Section {
+  readonly title: string;
+  readonly rows?: string[][];
+  readonly lines?: string[];
+}
+
+export function latestReward({ series }: Run, split: Split): Point | undefined {
+  return pointsOf(series, 'mean_reward', split).at(-1);
+}
+
+export function statusJson(run: Run): object {
+  const { job } = run;
+  const undocumented = run.series.filter(({ category }) => category === 'other');
+  return {
+    name: job.name,
+    label: run.label,
+    state: shortState(job),
+    ...run.progress,
+    trainReward: latestReward(run, 'train'),
+    evalReward: latestReward(run, 'eval'),
+    otherMetrics: undocumented.map(({ name, points }) => ({ name, ...points.at(-1) })),
+    metricsNote: run.note,
+    error: job.error,
+    advice: run.advice,
+    model: job.tunedModel?.model,
+    endpoint: job.tunedModel?.endpoint,
+    endpointUrl: endpointUrl(job.tunedModel?.endpoint) || undefined,
+    checkpoints: run.checkpoints,
+    checks: run.checks,
+    findings: run.findings,
+  };
+}
+
+/** `40`, `40 of 110` or `40 of about 110`. */
+export function stepText({ progress: { step, totalSteps, totalIsEstimate } }: Run): string | undefined {
+  if (step === undefined || totalSteps === undefined) return step?.toString();
+  return `${step} of ${totalIsEstimate ? 'about ' : ''}${totalSteps}`;
+}
+
+/** One line, for a log. */
+export function statusLine(run: Run): string {
+  const { elapsedSeconds, secondsLeft } = run.progress;
+  const reward = (split: Split): string | undefined => {
+    const point = latestReward(run, split);
+    return point && `${split} ${formatNumber(point.value)}`;
+  };
+  return [
+    `${shortState(run.job)} after ${formatDuration(elapsedSeconds)}`,
+    stepText(run) && `step ${stepText(run)}`,
+    reward('train'),
+    reward('eval'),
+    secondsLeft !== undefined && `about ${formatDuration(secondsLeft)} left`,
+  ]
+    .filter(Boolean)
+    .join(', ');
+}
+
+export function errorText({ job: { error } }: Run): string | undefined {
+  return error && `${error.message || 'No message.'}${error.code ? ` (code ${error.code})` : ''}`;
+}
+
+export function statusSections(run: Run): Section[] {
+  const sections: Section[] = [
+    { title: run.label, rows: summaryRows(run) },
+    { title: 'Outcome', lines: [errorText(run), run.advice].filter((line) => line !== undefined) },
+    { title: 'Metrics', rows: metricRows(run), lines: run.note ? [run.note] : [] },
+    { title: 'Checkpoints, best eval reward first', rows: checkpointRows(run) },
+    {
+      title: 'Diagnosis',
+      rows: run.checks.map(({ title, status }) => [title, status]),
+      lines: run.findings.map((finding) => `${finding.severity}: ${formatFinding(finding)}`),
+    },
+  ];
+  return sections.filter(({ rows = [], lines = [] }) => rows.length + lines.length > 0);
+}
+
+function summaryRows(run: Run): string[][] {
+  const { job, progress } = run;
+  const rows = {
+    Job: job.name,
+    State: shortState(job),
+    Elapsed: formatDuration(progress.elapsedSeconds),
+    Step: stepText(run),
+    'Time left': progress.secondsLeft !== undefined && `about ${formatDuration(progress.secondsLeft)}`,
+    Model: job.tunedModel?.model,
+    Endpoint: endpointUrl(job.tunedModel?.endpoint),
+  };
+  return Object.entries(rows).flatMap(([name, value]) => (value ? [[name, value]] : []));
+}
+
+function metricRows({ series }: Run): string[][] {
+  const row = (name: string, points: readonly Point[]): string[] => {
+    const last = points.at(-1);
+    return last
+      ? [name, formatNumber(last.value), `step ${last.step}`, sparkline(points)]
+      : [name, 'not measured'];
+  };
+  if (series.every(({ points }) => points.length === 0)) return [];
+  return [
+    row('Train reward', pointsOf(series, 'mean_reward', 'train')),
+    row('Eval reward', pointsOf(series, 'mean_reward', 'eval')),
+    ...series.filter(({ category }) => category === 'other').map(({ name, points }) => row(name, points)),
+  ];
+}
+
+function checkpointRows({ checkpoints }: Run): string[][] {
+  if (checkpoints.length === 0) return [];
+  return [
+    ['Rank', 'Id', 'Step', 'Eval reward', 'Endpoint URL'],
+    ...checkpoints.map(({ rank, id, step, evalReward, endpointUrl: url, isDefault }) => [
+      String(rank ?? '-'),
+      isDefault ? `${id} (default)` : id,
+      String(step),
+      evalReward === undefined ? 'not measured' : formatNumber(evalReward),
+      url ?? 'none',
+    ]),
+  ];
+}
