@@ -3,7 +3,13 @@ import { isUtf8 } from 'node:buffer';
 import { existsSync, realpathSync } from 'node:fs';
 import { basename, dirname, join, posix, resolve } from 'node:path';
 import { UserError } from '../spec/errors';
-import { ARCHIVE_INDEX, DEFAULT_RUNTIMES, ENTRY_POINT, type NodeCodeOptions } from '../spec/service';
+import {
+  ARCHIVE_INDEX,
+  CODE_FOLDER,
+  DEFAULT_RUNTIMES,
+  ENTRY_POINT,
+  type NodeCodeOptions,
+} from '../spec/service';
 import { quote } from '../spec/text';
 import { jsonFile, makeArchive, normalized, type Files, type RewardArchive } from './archive';
 import { Collector, readFile, statOf } from './collect';
@@ -88,7 +94,7 @@ function homeOfBundle(data: Files): string {
     );
   }
   const depth = Math.max(0, ...names.map((name) => name.split('/').lastIndexOf('..') + 1));
-  return `reward${'/_'.repeat(depth)}`;
+  return CODE_FOLDER + '/_'.repeat(depth);
 }
 
 function installedVersion(name: string, folder: string): string {

@@ -37,7 +37,7 @@ export function packagePython(
   const isFolder = statOf(path, 'The reward code').isDirectory();
   const { files, entry } = isFolder ? readFolder(path, options) : readLoneFile(path, options);
   // A lone file loses its name, which might hide a module that it imports, as math.py would.
-  const placeOf = (name: string): string => `reward/${isFolder ? name : USUAL_ENTRIES[0]}`;
+  const placeOf = (name: string): string => `${service.CODE_FOLDER}/${isFolder ? name : USUAL_ENTRIES[0]}`;
 
   const content: Files = new Map([
     ...ourFiles(),
@@ -53,6 +53,7 @@ export function packagePython(
 
 /** What the Python runtime needs of lib/spec. */
 const CONSTANTS = {
+  folder: service.CODE_FOLDER,
   failureMark: FAILURE_MARK,
   maxInfoLength: service.MAX_INFO_LENGTH,
   maxBodyBytes: CLOUD_RUN_LIMITS.bodyBytes,

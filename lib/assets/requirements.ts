@@ -1,6 +1,7 @@
 /** The requirements.txt that Google's build installs. */
 import { UserError } from '../spec/errors';
 import { REWARD_LIMITS } from '../spec/limits';
+import { CODE_FOLDER } from '../spec/service';
 import { quote } from '../spec/text';
 import { normalized, sha256, type Files } from './archive';
 
@@ -29,7 +30,7 @@ export function requirementsFile(files: Files, isFolder: boolean, requirements: 
   const own = files.get('requirements.txt');
   // The hash makes this file change with the user's, in case the build caches packages by it.
   const more = own
-    ? [`# ${sha256(normalized(own))}`, '-r reward/requirements.txt']
+    ? [`# ${sha256(normalized(own))}`, `-r ${CODE_FOLDER}/requirements.txt`]
     : sandboxPackages(files, isFolder).filter(
         (name) => !requirements.some((line) => packageOf(line) === name),
       );

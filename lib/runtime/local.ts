@@ -8,7 +8,7 @@ import { bundledFile } from '../assets/package-file';
 import { unzipInto } from '../assets/zip';
 import type { Content, Example } from '../spec/api';
 import { UserError } from '../spec/errors';
-import { ARCHIVE_INDEX } from '../spec/service';
+import { ARCHIVE_INDEX, CODE_FOLDER } from '../spec/service';
 import { Pool } from './node/pool';
 import { CALLS_FD, causeOf, REPLIES_FD, type Verdict } from './node/protocol';
 import type { WorkerCommand } from './node/worker-process';
@@ -56,7 +56,12 @@ export async function startLocalReward(code: LocalCode, options: LocalOptions): 
     const command =
       code.kind === 'node' ? nodeCommand(entry, timeoutSeconds) : pythonCommand(entry, code, env);
     const pool = await Pool.start(
-      { ...command, cwd: dirname(entry), env, printToStderr: true },
+      {
+        ...command,
+        cwd: code.kind === 'python' ? join(folder, CODE_FOLDER) : dirname(entry),
+        env,
+        printToStderr: true,
+      },
       { workers, concurrency, timeoutSeconds, deadlineSeconds: Infinity },
     );
     return {

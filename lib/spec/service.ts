@@ -141,3 +141,6 @@ export const FAILURE_LOG_FILTER = `jsonPayload.event="${LOG_EVENTS.failure}"`;
 
 /** In an archive, the JSON file whose `entry` is the path of the code that defines `evaluate`. */
 export const ARCHIVE_INDEX = 'rlft.json';
+
+/** In an archive, the folder of the user's code. */
+export const CODE_FOLDER = 'reward';

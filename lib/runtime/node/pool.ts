@@ -174,11 +174,12 @@ export class Pool {
       case 'waiting':
         return;
       case 'overdue':
-        // What the call left running can only be stopped with its worker.
         worker.calls.delete(call.id);
-        if (worker.role === 'shared') worker.role = 'retired';
-        if (message.crowded && worker.begun > 1) this.suspects.push(call);
+        // In a retired worker, it may be waiting for something that an earlier overdue call holds.
+        if (worker.role === 'retired' || (message.crowded && worker.begun > 1)) this.suspects.push(call);
         else charge(call, this.tooSlow());
+        // What the call left running can only be stopped with its worker.
+        if (worker.role === 'shared') worker.role = 'retired';
         return;
       default:
         worker.calls.delete(call.id);

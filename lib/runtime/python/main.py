@@ -32,7 +32,10 @@ def setting(name: str) -> float:
 os.environ.update(WORKERS="1", THREADS=str(math.ceil(setting("concurrency"))))
 
 POOL = Pool(
-    str(ROOT / INDEX["entry"]), str(ROOT / "reward"), setting("timeoutSeconds"), setting("deadlineSeconds")
+    str(ROOT / INDEX["entry"]),
+    str(ROOT / INDEX["folder"]),
+    setting("timeoutSeconds"),
+    setting("deadlineSeconds"),
 )
 ANSWERS = Answers(INDEX, setting("failureReward"), os.environ.get(INDEX["variables"]["logText"]) == "true")
 POOL.check_load()

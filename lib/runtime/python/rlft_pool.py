@@ -15,6 +15,8 @@ from typing import Any
 Verdict = dict[str, Any]
 
 WORKER = os.path.join(os.path.dirname(os.path.abspath(__file__)), "rlft_worker.py")
+# As the user set it, before the server's own settings are added.
+ENVIRONMENT = dict(os.environ)
 # Cloud Run allows a container this long to start.
 LOAD_SECONDS = 240
 # How often to look for a dead worker whose pipe is held open by a process that it forked.
@@ -41,6 +43,7 @@ class Worker:
             self._process = subprocess.Popen(
                 [sys.executable, "-u", "-X", "utf8", WORKER, entry, str(calls), str(replies)],
                 cwd=folder,
+                env=ENVIRONMENT,
                 stdin=subprocess.DEVNULL,
                 pass_fds=(calls, replies),
                 start_new_session=True,

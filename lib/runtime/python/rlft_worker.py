@@ -2,8 +2,9 @@
 
 Usage: rlft_worker.py ENTRY CALLS_FD REPLIES_FD [--watched] [--snippet]
 
-A call is the line `ID BODY`, and each reply is a line of JSON, as with the Node worker. With --watched it also
-reports each call's start, time and memory. With --snippet it offers no more than Google's sandbox does.
+A call is the line `ID BODY`, and each reply is a line of JSON, as with the Node worker.
+With --watched it also reports each call's start, time and memory.
+With --snippet it offers no more than Google's sandbox does.
 """
 
 from __future__ import annotations
