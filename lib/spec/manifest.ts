@@ -1,6 +1,6 @@
 /** What synth writes beside each stack's Terraform, for `rlft` to read. A stored format. */
 import type { TuningJobRequest } from './api';
-import type { Budget, RewardTest } from './checks';
+import type { Acknowledgement, Budget, RewardTest } from './checks';
 import type { Connection } from './connection';
 import type { DatasetSummary } from './dataset';
 import type { Finding } from './finding';
@@ -45,6 +45,8 @@ export interface ManifestJob {
   readonly launchAddress: string;
   /** A default key holds `${terraform.workspace}`. */
   readonly jobKey: string;
+  /** The app, workspace and stack, from which the `rlft-stack` label is made. */
+  readonly stackKey?: string;
   readonly project: Maybe<string>;
   readonly location: string;
   readonly connection: Unresolved<Connection>;
@@ -66,6 +68,7 @@ export interface ManifestJob {
   readonly services: (ManifestService | null)[];
   readonly rewardTests: Unresolved<RewardTest>[];
   readonly budget?: Unresolved<Budget>;
+  readonly acknowledge?: Acknowledgement[];
   readonly findings: Finding[];
 }
 

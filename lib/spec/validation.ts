@@ -39,5 +39,9 @@ export function readValidation(reply: ValidateRewardResponse, names: readonly st
     return { name, reward, info, error };
   });
   const unexplained = Number.isNaN(overall) && !rewards.some((reward) => reward.error);
-  return { overall, rewards, error: describe(reply.errorStatus) ?? (reply.error || (unexplained ? NOT_A_NUMBER : undefined)) };
+  return {
+    overall,
+    rewards,
+    error: describe(reply.errorStatus) ?? (reply.error || (unexplained ? NOT_A_NUMBER : undefined)),
+  };
 }

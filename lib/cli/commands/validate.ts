@@ -1,0 +1,65 @@
+import type { Command } from 'commander';
+import { join } from 'node:path';
+import { describeTrial, runGate, type GateInput } from '../../lifecycle/gate';
+import type { TuningJobRequest } from '../../spec/api';
+import type { RewardTest } from '../../spec/checks';
+import { formatFinding, hasErrors } from '../../spec/finding';
+import type { ManifestDataset } from '../../spec/manifest';
+import { count } from '../../spec/text';
+import { hasUnknown } from '../../spec/unknown';
+import { resolveDeployed } from '../deployed';
+import { print, printJson, progress, type Io } from '../io';
+import { clientFor, projectOf } from '../locate';
+import { formatOption, withStackOptions, type StackOptions } from '../options';
+import { selectJob, type SynthJob } from '../synth-output';
+
+interface Options extends StackOptions {
+  readonly format: string;
+}
+
+export function register(program: Command, io: Io): void {
+  withStackOptions(program.command('validate'))
+    .description("run a deployed job's checks and reward tests through Google's validation API")
+    .argument('[job]', 'a construct id or path')
+    .addOption(formatOption())
+    .action(async (name: string | undefined, options: Options) => {
+      const synth = selectJob(options.out, name);
+      const host = { client: clientFor(synth, io), log: (line: string) => progress(io, line) };
+      const { trials, findings } = await runGate(host, gateInput(synth, options, io));
+      const passed = !hasErrors(findings);
+      if (!passed) io.exitCode = 1;
+      if (options.format === 'json') return printJson(io, { job: synth.job.path, passed, trials, findings });
+
+      for (const trial of trials) print(io, describeTrial(trial));
+      for (const finding of findings)
+        print(io, `\n${finding.severity}: [${synth.job.path}] ${formatFinding(finding)}`);
+      print(
+        io,
+        passed
+          ? `\nPassed, with ${count(trials.length, 'response')} tried.`
+          : '\nFailed. A deploy would create no job.',
+      );
+    });
+}
+
+function gateInput(synth: SynthJob, options: Options, io: Io): GateInput {
+  const { job, folder } = synth;
+  const fileOf = (dataset: ManifestDataset | undefined): string | undefined =>
+    dataset?.file && join(folder, dataset.file);
+  const rewardTests = job.rewardTests.filter((test) => !hasUnknown(test)) as RewardTest[];
+  const left = job.rewardTests.length - rewardTests.length;
+  if (left > 0) progress(io, `Leaving out ${count(left, 'reward test')} whose values only Terraform knows.`);
+
+  // A deferred job has no model to continue from yet, so that one value stays unknown to the rules.
+  const { preTunedModel, ...rest } = job.request;
+  const resolved = resolveDeployed<TuningJobRequest>(synth, rest, ['request'], options, io);
+  const request = { ...resolved, preTunedModel } as TuningJobRequest;
+  return {
+    project: projectOf(synth, options, io),
+    location: job.location,
+    request,
+    rewardTests,
+    acknowledge: job.acknowledge ?? [],
+    files: { training: fileOf(job.training), validation: fileOf(job.validation) },
+  };
+}

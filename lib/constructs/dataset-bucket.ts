@@ -1,0 +1,139 @@
+import { StorageBucket } from '@cdktf/provider-google/lib/storage-bucket';
+import { StorageBucketIamMember } from '@cdktf/provider-google/lib/storage-bucket-iam-member';
+import type { TerraformProvider } from 'cdktf';
+import { Construct, type IConstruct } from 'constructs';
+import { APIS, ROLES } from '../spec/names';
+import { recordGrant } from './stack/grants';
+import { slug } from './stack/naming';
+import { Site } from './stack/site';
+import { hasToken } from './terraform/template';
+import { constructError, literal, literalValues, requireKnown, within } from './terraform/tokens';
+import type { TuningProject } from './tuning-project';
+
+/** A bucket for datasets and reward source, whether this app owns it or not. */
+export interface IDatasetBucket extends IConstruct {
+  readonly name: string;
+  /** Lets an IAM member, such as `group:ml@example.com`, read the bucket's objects. */
+  grantRead(id: string, member: string): StorageBucketIamMember;
+}
+
+export interface DatasetBucketProps {
+  /** @default - `TuningProject.of(scope)` */
+  readonly tuningProject?: TuningProject;
+  /** @default - made from the project number, the construct's id and a hash of its path */
+  readonly name?: string;
+  /** @default - the provider's region, or `us-central1` */
+  readonly location?: string;
+  /**
+   * A Cloud KMS key for new objects. Cloud Storage's service agent must be able to use it.
+   * @default - Google's own keys
+   */
+  readonly kmsKeyName?: string;
+  /**
+   * The name of a bucket that receives access logs.
+   * @default - no access logs
+   */
+  readonly logBucket?: string;
+  /**
+   * Whether destroy deletes the bucket though it holds objects. Old versions count, so without this a bucket
+   * that was ever used must be emptied by hand first.
+   * @default false
+   */
+  readonly forceDestroy?: boolean;
+  /** @default - none */
+  readonly labels?: Record<string, string>;
+}
+
+/** A private, versioned bucket with uniform access. */
+export class DatasetBucket extends Construct implements IDatasetBucket {
+  /** A bucket that exists already, in any project. */
+  static fromName(scope: Construct, id: string, name: string): IDatasetBucket {
+    return new ImportedBucket(scope, id, name);
+  }
+
+  readonly name: string;
+  readonly bucket: StorageBucket;
+
+  constructor(scope: Construct, id: string, props: DatasetBucketProps = {}) {
+    super(scope, id);
+    const site = new Site(this, props.tuningProject);
+    within(this, () => requireKnown({ location: props.location }));
+    if (props.name !== undefined) checkName(this, props.name);
+    const generated = `${slug(id, 20)}-${site.unique(this)}`;
+    const name = props.name ?? `rlft-${site.project.projectNumber}-${generated}`;
+    this.bucket = new StorageBucket(this, 'Resource', {
+      ...site.placement,
+      name,
+      location: props.location ?? site.region,
+      uniformBucketLevelAccess: true,
+      publicAccessPrevention: 'enforced',
+      versioning: { enabled: true },
+      forceDestroy: props.forceDestroy ?? false,
+      encryption: props.kmsKeyName ? { defaultKmsKeyName: literal(props.kmsKeyName) } : undefined,
+      logging: props.logBucket ? { logBucket: literal(props.logBucket) } : undefined,
+      labels: literalValues(props.labels),
+      dependsOn: site.apis(APIS.storage),
+    });
+    this.name = this.bucket.name;
+    names.set(this, { configured: name, hashed: props.name ?? generated });
+  }
+
+  grantRead(id: string, member: string): StorageBucketIamMember {
+    return grantBucketRead(this, id, this, member, { provider: this.bucket.provider });
+  }
+}
+
+class ImportedBucket extends Construct implements IDatasetBucket {
+  constructor(
+    scope: Construct,
+    id: string,
+    readonly name: string,
+  ) {
+    super(scope, id);
+    checkName(this, name);
+  }
+
+  grantRead(id: string, member: string): StorageBucketIamMember {
+    return grantBucketRead(this, id, this, member, {});
+  }
+}
+
+function checkName(scope: Construct, name: string): void {
+  if (hasToken(name) || /^[a-z0-9][a-z0-9._-]{1,220}[a-z0-9]$/.test(name)) return;
+  throw constructError(
+    scope,
+    `${JSON.stringify(name)} is not a bucket name. Use 3 to 63 lowercase letters, digits, dashes, dots or underscores, with no gs:// before them.`,
+  );
+}
+
+const names = new WeakMap<IDatasetBucket, { configured: string; hashed: string }>();
+
+/**
+ * The bucket's name with no reference to its resource: as it is configured, and as the config hash has it.
+ * @internal
+ */
+export function namesOf(bucket: IDatasetBucket): { configured: string; hashed: string } {
+  return names.get(bucket) ?? { configured: bucket.name, hashed: bucket.name };
+}
+
+/** @internal */
+export function grantBucketRead(
+  scope: Construct,
+  id: string,
+  bucket: IDatasetBucket,
+  member: string,
+  {
+    why = 'Asked for with grantRead.',
+    ...meta
+  }: { why?: string; provider?: TerraformProvider; dependsOn?: { fqn: string }[] },
+): StorageBucketIamMember {
+  const role = ROLES.objectViewer;
+  const grant = new StorageBucketIamMember(scope, id, {
+    ...meta,
+    bucket: bucket.name,
+    role,
+    member: literal(member),
+  });
+  recordGrant(grant, { who: member, role, where: `bucket ${namesOf(bucket).configured}`, why });
+  return grant;
+}

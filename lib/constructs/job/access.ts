@@ -1,0 +1,99 @@
+/** The grants that a job runs on. A stack makes each once, however many of its jobs need it. */
+import { ProjectIamMember } from '@cdktf/provider-google/lib/project-iam-member';
+import { ServiceAccountIamMember } from '@cdktf/provider-google/lib/service-account-iam-member';
+import type { ITerraformDependable } from 'cdktf';
+import { APIS, ROLES } from '../../spec/names';
+import { grantBucketRead, namesOf, type IDatasetBucket } from '../dataset-bucket';
+import { grantInvoker, type ServiceBinding } from '../service/service-base';
+import { recordGrant } from '../stack/grants';
+import type { Site } from '../stack/site';
+
+export interface Needs {
+  readonly buckets: IDatasetBucket[];
+  readonly services: ServiceBinding[];
+  readonly serviceAccountEmail?: string;
+}
+
+/** Returns what the job must wait for. */
+export function grantAccess(
+  site: Site,
+  { buckets, services, serviceAccountEmail }: Needs,
+): ITerraformDependable[] {
+  const agent = site.project.serviceAgent;
+  const dependsOn = site.after(agent.prepare);
+  // Which identity reads the data and calls the reward under a custom account is unconfirmed, so both may.
+  const members = [agent.member, ...(serviceAccountEmail ? [`serviceAccount:${serviceAccountEmail}`] : [])];
+  // The agent's address holds a token whose form depends on how the project was given; a logical id must not.
+  const keyOf = (member: string): string => (member === agent.member ? 'agent' : member);
+
+  const reads = buckets.flatMap((bucket) =>
+    members.map((member) =>
+      site.shared('Read', [namesOf(bucket).hashed, keyOf(member)], (scope, id) =>
+        grantBucketRead(scope, id, bucket, member, {
+          provider: site.placement.provider,
+          dependsOn,
+          why: 'A job reads its data.',
+        }),
+      ),
+    ),
+  );
+  const calls = services.flatMap((binding) =>
+    members.map((member) => {
+      if (!binding.manageGrants) return undefined;
+      if (binding.agentGrant && member === agent.member && sameProject(binding.site, site))
+        return binding.agentGrant;
+      return site.shared(
+        'Invoke',
+        [binding.service.location, binding.configuredName, keyOf(member)],
+        (scope, id) =>
+          grantInvoker(scope, id, binding, { member, from: site, dependsOn, why: 'A job calls its reward.' }),
+      );
+    }),
+  );
+  const own = serviceAccountEmail ? grantAccount(site, serviceAccountEmail, dependsOn) : [];
+  return site.after(...dependsOn, ...site.apis(APIS.vertex), ...reads, ...calls, ...own);
+}
+
+/** Two stacks that both take their provider's project from the environment are taken to share it. */
+function sameProject(a: Site, b: Site): boolean {
+  return a.project === b.project || a.project._givenProjectId === b.project._givenProjectId;
+}
+
+function grantAccount(site: Site, email: string, dependsOn: ITerraformDependable[]): ITerraformDependable[] {
+  const { serviceAgent, projectId } = site.project;
+  const tokens = site.shared('AgentTokens', [email], (scope, id) => {
+    const grant = new ServiceAccountIamMember(scope, id, {
+      provider: site.placement.provider,
+      serviceAccountId: `projects/-/serviceAccounts/${email}`,
+      role: ROLES.tokenCreator,
+      member: serviceAgent.member,
+      dependsOn: [...dependsOn, ...site.apis(APIS.iam)],
+    });
+    const why = "The tuning agent acts as the job's account.";
+    recordGrant(grant, {
+      who: serviceAgent.member,
+      role: ROLES.tokenCreator,
+      where: `service account ${email}`,
+      why,
+    });
+    return grant;
+  });
+  // With createServiceAgent off, the deployer has no rights on the project's policy.
+  if (!serviceAgent.prepare) return [tokens];
+  const role = site.shared('JobRole', [email], (scope, id) => {
+    const grant = new ProjectIamMember(scope, id, {
+      ...site.placement,
+      role: ROLES.tuningAgent,
+      member: `serviceAccount:${email}`,
+      dependsOn,
+    });
+    recordGrant(grant, {
+      who: email,
+      role: ROLES.tuningAgent,
+      where: `project ${projectId}`,
+      why: 'A job runs as this account.',
+    });
+    return grant;
+  });
+  return [tokens, role];
+}

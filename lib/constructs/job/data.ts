@@ -1,0 +1,30 @@
+import type { DatasetReport } from '../../spec/dataset';
+import type { IDatasetBucket } from '../dataset-bucket';
+import type { Site } from '../stack/site';
+import { sharedBucket, upload, type Upload } from '../stack/uploads';
+import type { Dataset } from '../values/dataset';
+
+/** A dataset in its place in Cloud Storage. */
+export interface PlacedDataset {
+  readonly uri: string;
+  /** The bucket that the job is granted to read. */
+  readonly bucket?: IDatasetBucket;
+  /** What the hashes take in place of the URI. */
+  readonly standIn?: string;
+  readonly local?: Upload & { readonly report: DatasetReport; readonly path: string };
+}
+
+export function placeDataset(site: Site, dataset: Dataset, given: IDatasetBucket | undefined): PlacedDataset {
+  const bound = dataset._bind(site);
+  if (bound.kind === 'uri') return { uri: bound.uri };
+  if (bound.kind === 'object') return { uri: `gs://${bound.bucket.name}/${bound.key}`, bucket: bound.bucket };
+  const { report, file: path } = bound;
+  const bucket = given ?? sharedBucket(site);
+  const uploaded = upload(site, bucket, `data-${report.sha256}.jsonl`, path);
+  return {
+    uri: `gs://${bucket.name}/${uploaded.key}`,
+    bucket,
+    standIn: report.sha256,
+    local: { ...uploaded, report, path },
+  };
+}

@@ -1,0 +1,135 @@
+/** From a job's props to everything that its Terraform needs: uploads, grants, the request and its owner. */
+import type { Construct } from 'constructs';
+import { UserError } from '../../spec/errors';
+import { ownerLabel } from '../../spec/labels';
+import { ReplacePolicy, type Prerequisite } from '../../spec/launch';
+import { quote } from '../../spec/text';
+import { namesOf } from '../dataset-bucket';
+import { bindingOf } from '../service/service-base';
+import { Site } from '../stack/site';
+import { StackOutput } from '../stack/stack-output';
+import { hasToken } from '../terraform/template';
+import { raw, requireKnown } from '../terraform/tokens';
+import type { TuningJob } from '../tuning-job';
+import { grantAccess } from './access';
+import { placeDataset } from './data';
+import { JobDescription, PARENT_MODEL } from './describe';
+import type { JobDefinition } from './parts';
+import type { TuningJobProps } from './props';
+import { buildRequest } from './request';
+
+const WORKSPACE = raw('terraform.workspace');
+
+export interface DefinedJob {
+  readonly definition: JobDefinition;
+  readonly description: JobDescription;
+  /** The job's reward services in this stack, which a refused plan must leave alone. */
+  readonly services: ReturnType<typeof bindingOf>[];
+}
+
+export function defineJob(job: Construct, props: TuningJobProps): DefinedJob {
+  checkShape(props);
+  const { path } = job.node;
+  const site = new Site(job, props.tuningProject);
+  const { projectId: project, namespace } = site.project;
+  const location = site.location(props.location);
+
+  const training = placeDataset(site, props.trainingData, props.bucket);
+  const validation = props.validationData && placeDataset(site, props.validationData, props.bucket);
+  const reward = props.reward._bind({ project, location });
+  const sources = {
+    training,
+    validation,
+    services: reward.services.map((service) => service && bindingOf(service)),
+  };
+  const { request, standIns } = buildRequest(props, { ...sources, path, reward });
+
+  const services = [...new Set(sources.services)].filter((service) => service !== undefined);
+  const buckets = [training.bucket, validation?.bucket].filter((bucket) => bucket !== undefined);
+  const { serviceAccountEmail, startAfter, replacePolicy = ReplacePolicy.WHEN_FINISHED } = props;
+  const { parent } = props.model._bind();
+  const jobKey = props.jobKey ?? `${namespace}/${WORKSPACE}/${path}`;
+  claimKey(job, jobKey);
+
+  const definition: JobDefinition = {
+    site,
+    ownership: { project, jobKey, replacePolicy },
+    config: { location, attempt: props.attempt ?? 1, request, standIns },
+    planned: {
+      standIns: parent ? { [PARENT_MODEL]: parent._result.trainingHash } : {},
+      uses: [
+        ...buckets.map((bucket) => `bucket ${namesOf(bucket).hashed}`),
+        ...services.map(({ service, configuredName }) => `service ${service.location}/${configuredName}`),
+        ...(serviceAccountEmail ? [`account ${serviceAccountEmail}`] : []),
+      ],
+    },
+    stackKey: `${namespace}/${WORKSPACE}/${site.stack.node.path}`,
+    waitsFor: [...prerequisite(parent, 'succeed'), ...prerequisite(startAfter, 'end')],
+    gate: {
+      rewardTests: props.rewardTests ?? [],
+      acknowledge: props.acknowledge ?? [],
+      budget: props.budget,
+      files: { training: training.local?.file, validation: validation?.local?.file },
+    },
+    wait: props.waitForCompletion ? { waitTimeoutMinutes: props.waitTimeoutMinutes } : undefined,
+    dependsOn: site.after(
+      ...grantAccess(site, { buckets, services, serviceAccountEmail }),
+      ...services.map((service) => service.resource),
+      training.local?.object,
+      validation?.local?.object,
+      ...(props.dependsOn ?? []),
+    ),
+  };
+  const parentHash = parent && ((): string => parent._description.hashes().trainingHash);
+  const description = new JobDescription(props, definition, { ...sources, parentHash });
+  return { definition, description, services: services.filter(({ service }) => site.owns(service)) };
+}
+
+function prerequisite(job: TuningJob | undefined, must: Prerequisite['must']): Prerequisite[] {
+  return job
+    ? [{ job: job.node.path, must, met: must === 'end' ? job._result.ended : job._result.succeeded }]
+    : [];
+}
+
+/** Two constructs with one key would cancel or refuse each other's jobs. */
+function claimKey(job: Construct, key: string): void {
+  const { jobKeys } = StackOutput.of(job);
+  const rival = jobKeys.find((claim) => ownerLabel(claim.key) === ownerLabel(key));
+  if (rival)
+    throw new UserError(`jobKey ${quote(key)} is also that of ${rival.path}. Give each job its own.`);
+  jobKeys.push({ path: job.node.path, key });
+}
+
+function checkShape(props: TuningJobProps): void {
+  const {
+    model,
+    trainingData,
+    validationData = trainingData,
+    reward,
+    jobKey,
+    attempt,
+    waitForCompletion,
+  } = props;
+  const values = [
+    ['model', model, 'BaseModel.GEMINI_3_5_FLASH'],
+    ['trainingData', trainingData, 'Dataset.fromFile(path)'],
+    ['validationData', validationData, 'Dataset.fromFile(path)'],
+    ['reward', reward, 'Reward.stringMatch(…)'],
+  ] as const;
+  for (const [prop, value, sample] of values) {
+    if (typeof value?._bind !== 'function')
+      throw new UserError(`${prop} is missing or of the wrong kind. Give a value such as ${sample}.`);
+  }
+  requireKnown({ jobKey, attempt, waitForCompletion });
+  if (jobKey?.trim() === '') throw new UserError('jobKey is empty. Give it a name, or leave it out.');
+  const { replacePolicy = ReplacePolicy.WHEN_FINISHED, waitTimeoutMinutes = 1 } = props;
+  if (attempt !== undefined && !(Number.isInteger(attempt) && attempt >= 1)) {
+    throw new UserError(`attempt is ${attempt}. Use a whole number of 1 or more.`);
+  }
+  if (!hasToken(waitTimeoutMinutes) && !(waitTimeoutMinutes > 0)) {
+    throw new UserError(`waitTimeoutMinutes is ${waitTimeoutMinutes}. Use a number above 0.`);
+  }
+  if (!hasToken(replacePolicy) && !Object.values(ReplacePolicy).includes(replacePolicy)) {
+    throw new UserError(`replacePolicy is ${quote(String(replacePolicy))}. Use a member of ReplacePolicy.`);
+  }
+}

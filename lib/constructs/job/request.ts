@@ -1,0 +1,90 @@
+/** From a job's props to its request, with tokens still in it. */
+import { Token } from 'cdktf';
+import type { TuningJobRequest, WireHyperparameters } from '../../spec/api';
+import { JOB_LIMITS } from '../../spec/limits';
+import type { ServiceBinding } from '../service/service-base';
+import type { Hyperparameters } from '../values/hyperparameters';
+import type { BoundReward } from '../values/reward';
+import type { PlacedDataset } from './data';
+import type { TuningJobProps } from './props';
+
+const SPEC = 'reinforcementTuningSpec';
+
+export interface RequestParts {
+  readonly path: string;
+  readonly training: PlacedDataset;
+  readonly validation?: PlacedDataset;
+  readonly reward: BoundReward;
+  readonly services: (ServiceBinding | undefined)[];
+}
+
+export interface BuiltRequest {
+  readonly request: TuningJobRequest;
+  readonly standIns: Record<string, unknown>;
+}
+
+export function buildRequest(props: TuningJobProps, parts: RequestParts): BuiltRequest {
+  const { training, validation, reward, services } = parts;
+  const own: TuningJobRequest = {
+    ...props.model._bind().request,
+    // Always sent: without one, a continued model becomes a version of its parent.
+    tunedModelDisplayName:
+      props.displayName ?? [...parts.path.replaceAll('/', '-')].slice(-JOB_LIMITS.displayName).join(''),
+    description: props.description,
+    serviceAccount: props.serviceAccountEmail,
+    encryptionSpec: props.kmsKeyName === undefined ? undefined : { kmsKeyName: props.kmsKeyName },
+    labels: props.labels,
+    [SPEC]: {
+      trainingDatasetUri: training.uri,
+      validationDatasetUri: validation?.uri,
+      hyperParameters: wireHyperparameters(props.hyperparameters ?? {}),
+      ...reward.config,
+    },
+  };
+  const request = merge(own, props.requestOverrides ?? {}) as TuningJobRequest;
+
+  const rewardPath = (index: number): string =>
+    reward.config.singleRewardConfig
+      ? 'singleRewardConfig'
+      : `compositeRewardConfig.weightedRewardConfigs.${index}.rewardConfig`;
+  const candidates: [string, unknown][] = [
+    [`${SPEC}.trainingDatasetUri`, training.standIn],
+    [`${SPEC}.validationDatasetUri`, validation?.standIn],
+    ...services.map((service, index): [string, unknown] => [
+      `${SPEC}.${rewardPath(index)}.cloudRunRewardScorer.cloudRunUri`,
+      service?.fingerprint,
+    ]),
+  ];
+  // Where an override replaced our URI, the override is what counts.
+  const standIns = candidates.filter(
+    ([path, standIn]) => standIn && valueAt(request, path) === valueAt(own, path),
+  );
+  return { request, standIns: Object.fromEntries(standIns) };
+}
+
+function wireHyperparameters(given: Hyperparameters): WireHyperparameters | undefined {
+  const int64 = (value: number | undefined): string | undefined =>
+    value === undefined ? undefined : `${value}`;
+  const wire = { ...given, epochCount: int64(given.epochCount), stepCount: int64(given.stepCount) };
+  return Object.values(wire).some((value) => value !== undefined) ? wire : undefined;
+}
+
+function isPlainObject(value: unknown): value is Record<string, unknown> {
+  return typeof value === 'object' && value !== null && !Array.isArray(value) && !Token.isUnresolved(value);
+}
+
+function merge(base: unknown, override: unknown): unknown {
+  if (override === undefined) return base;
+  if (!isPlainObject(override)) return override ?? undefined;
+  const fields = isPlainObject(base) ? base : {};
+  return {
+    ...fields,
+    ...Object.fromEntries(Object.entries(override).map(([key, value]) => [key, merge(fields[key], value)])),
+  };
+}
+
+function valueAt(value: unknown, path: string): unknown {
+  return path
+    .split('.')
+    .reduce((parent, key) => (parent as Record<string, unknown> | undefined)?.[key], value);
+}

@@ -1,0 +1,207 @@
+import type { CloudRunV2Service } from '@cdktf/provider-google/lib/cloud-run-v2-service';
+import type { CloudRunV2ServiceIamMember } from '@cdktf/provider-google/lib/cloud-run-v2-service-iam-member';
+import type { Cloudfunctions2Function } from '@cdktf/provider-google/lib/cloudfunctions2-function';
+import type { ServiceAccount } from '@cdktf/provider-google/lib/service-account';
+import { Token } from 'cdktf';
+import { Construct } from 'constructs';
+import { acknowledge, checkService, type ServiceFacts } from '../rules';
+import { defaultConcurrency, runtimeEnvironment, SERVICE_DEFAULTS } from '../spec/service';
+import { givenAccount, grantSecrets, newAccount, newBuildAccount, parseSecrets } from './service/accounts';
+import type { MonitoringOptions, RewardServiceMonitoring } from './service/monitoring';
+import type { RewardServiceAttributes, RewardServiceProps } from './service/props';
+import { functionService, imageService, type Deployment } from './service/resources';
+import {
+  bindService,
+  grantInvokeOn,
+  grantInvoker,
+  ImportedService,
+  monitor,
+  type IRewardService,
+} from './service/service-base';
+import { reportAtSynth } from './stack/findings';
+import { shortHash, slug } from './stack/naming';
+import { Site } from './stack/site';
+import { sharedBucket, upload } from './stack/uploads';
+import { hasToken } from './terraform/template';
+import { constructError, expression, within } from './terraform/tokens';
+import { synthView } from './terraform/views';
+
+/** A private Cloud Run service that scores responses, and that the tuning agent may call. */
+export class RewardService extends Construct implements IRewardService {
+  static fromAttributes(scope: Construct, id: string, attributes: RewardServiceAttributes): IRewardService {
+    return new ImportedService(scope, id, attributes);
+  }
+
+  readonly name: string;
+  readonly location: string;
+  readonly url: string;
+  /** The account that the service runs as. Grant it what the reward needs. */
+  readonly serviceAccountEmail: string;
+  /** The service, when its code is source. */
+  readonly cloudFunction?: Cloudfunctions2Function;
+  /** The service, when its code is an image. */
+  readonly cloudRunService?: CloudRunV2Service;
+  /** Absent when `serviceAccountEmail` was given. */
+  readonly serviceAccount?: ServiceAccount;
+  /** Absent for an image, and when `buildServiceAccountEmail` was given. */
+  readonly buildServiceAccount?: ServiceAccount;
+  /** The tuning agent's `roles/run.invoker` on this service. */
+  readonly agentGrant: CloudRunV2ServiceIamMember;
+
+  constructor(scope: Construct, id: string, props: RewardServiceProps) {
+    super(scope, id);
+    checkShape(this, props);
+    const site = new Site(this, props.tuningProject);
+    const code = within(this, () => props.code._bind());
+    const location = within(this, () => site.location(props.location));
+    const name = props.name ?? `${slug(id, 32)}-${site.unique(this)}`;
+    // A service with a name of its own keeps its accounts when its construct moves.
+    const accountPart = props.name && !hasToken(name) ? shortHash(`${location}/${name}`) : site.unique(this);
+    const account = props.serviceAccountEmail
+      ? givenAccount(props.serviceAccountEmail)
+      : newAccount(this, 'Account', site, `rlft-run-${accountPart}`, 'Runs a reward service');
+    const secrets = within(this, () => parseSecrets(props.secrets ?? {}, site));
+
+    const settings = settingsOf(props);
+    const environment = { ...props.untrackedEnvironment, ...props.environment };
+    const deployment: Deployment = {
+      ...props,
+      ...settings,
+      site,
+      name,
+      location,
+      account,
+      secrets,
+      variables: {
+        ...environment,
+        ...runtimeEnvironment({ ...settings, kind: code.kind, logText: props.logText }),
+      },
+      dependsOn: grantSecrets(site, secrets, account),
+    };
+
+    let resource, archive, source;
+    if (code.kind === 'image') {
+      resource = this.cloudRunService = imageService(this, deployment, code.image);
+      this.url = resource.uri;
+      source = { image: code.image };
+    } else {
+      const { zip, sha256, sourceHash, sourceFiles } = code.archive;
+      archive = { name: `reward-${sha256}.zip`, zip };
+      source = { sourceHash, sourceFiles };
+      const builder = props.buildServiceAccountEmail
+        ? givenAccount(props.buildServiceAccountEmail)
+        : newBuildAccount(this, site, `rlft-build-${accountPart}`);
+      const uploaded = upload(site, props.sourceBucket ?? sharedBucket(site), archive.name, zip);
+      resource = this.cloudFunction = functionService(this, deployment, {
+        archive: code.archive,
+        source: uploaded,
+        account: builder,
+      });
+      this.url = resource.serviceConfig.uri;
+      this.buildServiceAccount = builder.resource;
+    }
+    this.name = resource.name;
+    this.location = location;
+    this.serviceAccountEmail = account.email;
+    this.serviceAccount = account.resource;
+
+    const { timeoutSeconds, concurrency, maxInstances, cpu, failureReward } = settings;
+    const facts = {
+      path: this.node.path,
+      kind: code.kind,
+      name,
+      location,
+      ...source,
+      environment,
+      secrets: secrets.map((secret) => secret.variable),
+      timeoutSeconds,
+      failureReward,
+      concurrency,
+      maxInstances,
+    };
+    const { sourceFiles, ...scoring } = source;
+    const fingerprint = {
+      ...scoring,
+      failureReward,
+      environment: props.environment ?? {},
+      secrets: props.secrets ?? {},
+    };
+    const binding = {
+      service: this,
+      site,
+      configuredName: name,
+      fingerprint,
+      facts,
+      archive,
+      resource,
+      manageGrants: true,
+    };
+    const { serviceAgent } = site.project;
+    this.agentGrant = grantInvoker(this, 'AgentGrant', binding, {
+      member: serviceAgent.member,
+      why: 'The tuning agent calls the reward.',
+      from: site,
+      dependsOn: site.after(serviceAgent.prepare),
+    });
+    bindService({ ...binding, agentGrant: this.agentGrant });
+
+    const checked = { ...facts, cpu, minInstances: props.minInstances };
+    reportAtSynth(this, () =>
+      acknowledge(checkService(synthView<ServiceFacts>(checked, site.stack)), props.acknowledge ?? []),
+    );
+  }
+
+  grantInvoke(id: string, member: string): CloudRunV2ServiceIamMember {
+    return grantInvokeOn(this, id, member);
+  }
+
+  addMonitoring(options: MonitoringOptions): RewardServiceMonitoring {
+    return monitor(this, options);
+  }
+}
+
+type Settings = Required<
+  Pick<
+    RewardServiceProps,
+    'cpu' | 'memoryMib' | 'concurrency' | 'maxInstances' | 'timeoutSeconds' | 'failureReward'
+  >
+>;
+
+function settingsOf(props: RewardServiceProps): Settings {
+  const cpu = props.cpu ?? SERVICE_DEFAULTS.cpu;
+  const perCpu = defaultConcurrency(1);
+  const concurrency = hasToken(cpu)
+    ? Token.asNumber(expression((hcl) => `max(1, floor(${hcl(cpu)}) * ${perCpu})`))
+    : defaultConcurrency(cpu);
+  return {
+    cpu,
+    concurrency: props.concurrency ?? concurrency,
+    memoryMib: props.memoryMib ?? SERVICE_DEFAULTS.memoryMib,
+    maxInstances: props.maxInstances ?? SERVICE_DEFAULTS.maxInstances,
+    timeoutSeconds: props.timeoutSeconds ?? SERVICE_DEFAULTS.timeoutSeconds,
+    failureReward: props.failureReward ?? SERVICE_DEFAULTS.failureReward,
+  };
+}
+
+function checkShape(
+  scope: Construct,
+  { code, environment, untrackedEnvironment, secrets }: RewardServiceProps,
+): void {
+  if (typeof code?._bind !== 'function') {
+    throw constructError(
+      scope,
+      'code is missing or of the wrong kind. Make it with RewardCode.node, .python or .image.',
+    );
+  }
+  for (const [prop, map] of Object.entries({ environment, untrackedEnvironment, secrets })) {
+    if (map && Token.isUnresolved(map)) {
+      throw constructError(
+        scope,
+        `${prop} is one Terraform token, but its names must be known at synth. List them; each value may be a token.`,
+      );
+    }
+  }
+  const twice = Object.keys(environment ?? {}).find((name) => name in (untrackedEnvironment ?? {}));
+  if (twice)
+    throw constructError(scope, `${twice} is in both environment and untrackedEnvironment. Keep one.`);
+}

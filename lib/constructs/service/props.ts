@@ -1,0 +1,120 @@
+import type { Acknowledgement } from '../../spec/checks';
+import type { IDatasetBucket } from '../dataset-bucket';
+import type { TuningProject } from '../tuning-project';
+import type { RewardCode } from '../values/reward-code';
+
+/** Which networks may reach a service. IAM guards it in every case. */
+export enum Ingress {
+  /** The only setting that a tuning job is documented to get through. */
+  ALL = 'ALL',
+  INTERNAL_ONLY = 'INTERNAL_ONLY',
+  INTERNAL_AND_LOAD_BALANCER = 'INTERNAL_AND_LOAD_BALANCER',
+}
+
+/** Which of a service's outgoing traffic goes through its VPC connector. */
+export enum VpcEgress {
+  PRIVATE_RANGES_ONLY = 'PRIVATE_RANGES_ONLY',
+  ALL_TRAFFIC = 'ALL_TRAFFIC',
+}
+
+export interface RewardServiceProps {
+  readonly code: RewardCode;
+  /** @default - `TuningProject.of(scope)` */
+  readonly tuningProject?: TuningProject;
+  /** @default - made from the construct's id and a hash of its path */
+  readonly name?: string;
+  /** @default - the provider's region, or `us-central1` */
+  readonly location?: string;
+  /**
+   * Variables that shape the reward. Changing one is a change to every job that uses the service.
+   * @default - none
+   */
+  readonly environment?: Record<string, string>;
+  /**
+   * Variables that do not shape the reward, such as a log level. Changing one starts no job.
+   * @default - none
+   */
+  readonly untrackedEnvironment?: Record<string, string>;
+  /**
+   * Variables from Secret Manager, which the service's account is granted to read. Each value is a secret's
+   * id or `projects/P/secrets/ID`, and may end in `/versions/N`; the latest version is the default.
+   * @default - none
+   */
+  readonly secrets?: Record<string, string>;
+  /** @default 1 */
+  readonly cpu?: number;
+  /** @default 1024 */
+  readonly memoryMib?: number;
+  /**
+   * Calls that one instance takes at once. Raise it for a reward that mostly waits.
+   * @default - 4 for each CPU
+   */
+  readonly concurrency?: number;
+  /** @default 0 */
+  readonly minInstances?: number;
+  /** @default 20 */
+  readonly maxInstances?: number;
+  /**
+   * How long one call of `evaluate` may take.
+   * @default 30
+   */
+  readonly timeoutSeconds?: number;
+  /**
+   * The reward for a call that throws, hangs, kills its worker or returns no number. An image gets it
+   * through `createRewardHandler`.
+   * @default -1
+   */
+  readonly failureReward?: number;
+  /**
+   * Whether the logs of a failed call hold its prompt, response and error text. An image gets it
+   * through `createRewardHandler`.
+   * @default false
+   */
+  readonly logText?: boolean;
+  /** @default - a new account that holds no role */
+  readonly serviceAccountEmail?: string;
+  /**
+   * The account that builds the source. One that is given must have its roles already.
+   * @default - a new account with the three roles that a build needs
+   */
+  readonly buildServiceAccountEmail?: string;
+  /** @default - the bucket that the stack's jobs share */
+  readonly sourceBucket?: IDatasetBucket;
+  /** @default Ingress.ALL */
+  readonly ingress?: Ingress;
+  /**
+   * The full name of a Serverless VPC Access connector.
+   * @default - none
+   */
+  readonly vpcConnector?: string;
+  /** @default VpcEgress.PRIVATE_RANGES_ONLY */
+  readonly vpcEgress?: VpcEgress;
+  /** @default - none */
+  readonly labels?: Record<string, string>;
+  /** @default - none */
+  readonly acknowledge?: Acknowledgement[];
+}
+
+/** A Cloud Run service that keeps Google's reward contract and is deployed elsewhere. */
+export interface RewardServiceAttributes {
+  readonly name: string;
+  readonly location: string;
+  /** Its `run.app` URL. */
+  readonly url: string;
+  /**
+   * Any text that you change when its scoring changes, so that jobs count it as another reward.
+   * @default - the service counts by its URL alone
+   */
+  readonly version?: string;
+  /**
+   * The project that it is in.
+   * @default - `TuningProject.of(scope)`
+   */
+  readonly tuningProject?: TuningProject;
+  /**
+   * Whether a job that uses it grants `roles/run.invoker` to the tuning agent. Turn it off when the owner has
+   * made that grant, since destroying this stack would revoke it for everyone.
+   * @default true
+   */
+  readonly manageGrants?: boolean;
+}

@@ -1,0 +1,144 @@
+/** The two resources that a reward service can be. */
+import { CloudRunV2Service } from '@cdktf/provider-google/lib/cloud-run-v2-service';
+import { Cloudfunctions2Function } from '@cdktf/provider-google/lib/cloudfunctions2-function';
+import { Token, type ITerraformDependable } from 'cdktf';
+import type { Construct } from 'constructs';
+import type { RewardArchive } from '../../assets';
+import { APIS } from '../../spec/names';
+import { requestTimeoutSeconds } from '../../spec/service';
+import type { Site } from '../stack/site';
+import type { Upload } from '../stack/uploads';
+import { hasToken } from '../terraform/template';
+import { expression, literal, literalValues } from '../terraform/tokens';
+import type { Account, Secret } from './accounts';
+import { Ingress, VpcEgress, type RewardServiceProps } from './props';
+
+const RUN_INGRESS: Record<Ingress, string> = {
+  ALL: 'INGRESS_TRAFFIC_ALL',
+  INTERNAL_ONLY: 'INGRESS_TRAFFIC_INTERNAL_ONLY',
+  INTERNAL_AND_LOAD_BALANCER: 'INGRESS_TRAFFIC_INTERNAL_LOAD_BALANCER',
+};
+
+const FUNCTION_INGRESS: Record<Ingress, string> = {
+  ALL: 'ALLOW_ALL',
+  INTERNAL_ONLY: 'ALLOW_INTERNAL_ONLY',
+  INTERNAL_AND_LOAD_BALANCER: 'ALLOW_INTERNAL_AND_GCLB',
+};
+
+type Sizing = Required<
+  Pick<RewardServiceProps, 'cpu' | 'memoryMib' | 'concurrency' | 'maxInstances' | 'timeoutSeconds'>
+>;
+
+export interface Deployment
+  extends
+    Sizing,
+    Pick<RewardServiceProps, 'minInstances' | 'ingress' | 'vpcConnector' | 'vpcEgress' | 'labels'> {
+  readonly site: Site;
+  readonly name: string;
+  readonly location: string;
+  readonly account: Account;
+  readonly variables: Record<string, string>;
+  readonly secrets: Secret[];
+  readonly dependsOn: ITerraformDependable[];
+}
+
+function ingressOf({ ingress = Ingress.ALL }: Deployment, names: Record<Ingress, string>): string {
+  return hasToken(ingress)
+    ? expression((hcl) => `${hcl(names)}[${hcl(ingress)}]`)
+    : (names[ingress] ?? ingress);
+}
+
+/** A zero minimum gives a diff that never settles. */
+function minimumOf({ minInstances }: Deployment): number | undefined {
+  if (!hasToken(minInstances)) return minInstances || undefined;
+  return Token.asNumber(expression((hcl) => `(${hcl(minInstances)} > 0 ? ${hcl(minInstances)} : null)`));
+}
+
+export function imageService(scope: Construct, deployment: Deployment, image: string): CloudRunV2Service {
+  const { site, variables, secrets, vpcConnector, vpcEgress = VpcEgress.PRIVATE_RANGES_ONLY } = deployment;
+  return new CloudRunV2Service(scope, 'Service', {
+    ...site.placement,
+    name: deployment.name,
+    location: deployment.location,
+    ingress: ingressOf(deployment, RUN_INGRESS),
+    labels: literalValues(deployment.labels),
+    // It holds no data, and protection would block replacing a service whose first deploy failed.
+    deletionProtection: false,
+    template: {
+      serviceAccount: deployment.account.email,
+      timeout: `${requestTimeoutSeconds(deployment.timeoutSeconds)}s`,
+      maxInstanceRequestConcurrency: deployment.concurrency,
+      scaling: { minInstanceCount: minimumOf(deployment), maxInstanceCount: deployment.maxInstances },
+      vpcAccess: vpcConnector ? { connector: vpcConnector, egress: vpcEgress } : undefined,
+      containers: [
+        {
+          image: literal(image),
+          resources: {
+            limits: { cpu: `${deployment.cpu}`, memory: `${deployment.memoryMib}Mi` },
+            cpuIdle: true,
+          },
+          env: [
+            ...Object.entries(variables).map(([name, value]) => ({ name, value: literal(value) })),
+            ...secrets.map(({ variable, project, id, version }) => ({
+              name: variable,
+              valueSource: {
+                secretKeyRef: {
+                  secret: project === site.project.projectId ? id : `projects/${project}/secrets/${id}`,
+                  version,
+                },
+              },
+            })),
+          ],
+        },
+      ],
+    },
+    dependsOn: [...site.apis(APIS.run), ...deployment.dependsOn],
+  });
+}
+
+export interface Build {
+  readonly archive: RewardArchive;
+  readonly source: Upload;
+  readonly account: Account;
+}
+
+export function functionService(
+  scope: Construct,
+  deployment: Deployment,
+  { archive, source, account }: Build,
+): Cloudfunctions2Function {
+  const { site, vpcConnector, vpcEgress = VpcEgress.PRIVATE_RANGES_ONLY } = deployment;
+  const apis = site.apis(APIS.functions, APIS.build, APIS.artifactRegistry, APIS.run);
+  return new Cloudfunctions2Function(scope, 'Function', {
+    ...site.placement,
+    name: deployment.name,
+    location: deployment.location,
+    labels: literalValues(deployment.labels),
+    buildConfig: {
+      runtime: archive.runtime,
+      entryPoint: archive.entryPoint,
+      serviceAccount: `projects/${site.project.projectId}/serviceAccounts/${account.email}`,
+      source: { storageSource: { bucket: source.object.bucket, object: source.object.name } },
+    },
+    serviceConfig: {
+      serviceAccountEmail: deployment.account.email,
+      ingressSettings: ingressOf(deployment, FUNCTION_INGRESS),
+      availableCpu: `${deployment.cpu}`,
+      availableMemory: `${deployment.memoryMib}Mi`,
+      timeoutSeconds: requestTimeoutSeconds(deployment.timeoutSeconds),
+      maxInstanceRequestConcurrency: deployment.concurrency,
+      minInstanceCount: minimumOf(deployment),
+      maxInstanceCount: deployment.maxInstances,
+      vpcConnector,
+      vpcConnectorEgressSettings: vpcConnector && vpcEgress,
+      environmentVariables: literalValues(deployment.variables),
+      secretEnvironmentVariables: deployment.secrets.map(({ variable, project, id, version }) => ({
+        key: variable,
+        projectId: project,
+        secret: id,
+        version,
+      })),
+    },
+    dependsOn: [...apis, ...account.ready, ...deployment.dependsOn],
+  });
+}

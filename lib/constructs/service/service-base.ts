@@ -1,0 +1,149 @@
+import { CloudRunV2ServiceIamMember } from '@cdktf/provider-google/lib/cloud-run-v2-service-iam-member';
+import type { ITerraformDependable, TerraformResource } from 'cdktf';
+import { Construct, type IConstruct } from 'constructs';
+import { UserError } from '../../spec/errors';
+import { REWARD_LIMITS } from '../../spec/limits';
+import type { ManifestService } from '../../spec/manifest';
+import { ROLES } from '../../spec/names';
+import { recordGrant } from '../stack/grants';
+import { Site } from '../stack/site';
+import { replaceWith } from '../terraform/conditions';
+import { literal, within } from '../terraform/tokens';
+import { RewardServiceMonitoring, type MonitoringOptions } from './monitoring';
+import type { RewardServiceAttributes } from './props';
+
+/** A Cloud Run service that scores responses, whether this app owns it or not. */
+export interface IRewardService extends IConstruct {
+  readonly name: string;
+  readonly location: string;
+  readonly url: string;
+  /** Lets an IAM member, such as `group:ml@example.com`, call the service. */
+  grantInvoke(id: string, member: string): CloudRunV2ServiceIamMember;
+  /** Adds a dashboard, and alerts that fire well before Google would stop a job. */
+  addMonitoring(options: MonitoringOptions): RewardServiceMonitoring;
+}
+
+/** What a job needs to know of a service. */
+export interface ServiceBinding {
+  readonly service: IRewardService;
+  readonly site: Site;
+  /** The name as it is configured, with no reference to the resource. */
+  readonly configuredName: string;
+  /** Stands for the URL in the hashes. */
+  readonly fingerprint: object;
+  /** The manifest's entry, with its tokens unresolved and without `archive`. */
+  readonly facts: ManifestService;
+  readonly archive?: { readonly name: string; readonly zip: Uint8Array };
+  /** Absent for an imported service. */
+  readonly resource?: TerraformResource;
+  /** The grant to the tuning agent of the service's own project. */
+  readonly agentGrant?: CloudRunV2ServiceIamMember;
+  readonly manageGrants: boolean;
+}
+
+const bindings = new WeakMap<IRewardService, ServiceBinding>();
+
+export function bindService(binding: ServiceBinding): void {
+  bindings.set(binding.service, binding);
+}
+
+export function bindingOf(service: IRewardService): ServiceBinding {
+  const binding = bindings.get(service);
+  if (!binding)
+    throw new UserError(
+      'service is no RewardService. Use RewardService.fromAttributes for one that is deployed elsewhere.',
+    );
+  return binding;
+}
+
+interface InvokerGrant {
+  readonly member: string;
+  readonly why: string;
+  /** The stack that makes the grant. */
+  readonly from: Site;
+  readonly dependsOn?: ITerraformDependable[];
+}
+
+export function grantInvoker(
+  scope: Construct,
+  id: string,
+  { service, site, configuredName, resource }: ServiceBinding,
+  { member, why, from, dependsOn }: InvokerGrant,
+): CloudRunV2ServiceIamMember {
+  const grant = new CloudRunV2ServiceIamMember(scope, id, {
+    ...(from.owns(service) ? site : from).placement,
+    project: site.project.projectId,
+    location: service.location,
+    name: service.name,
+    role: ROLES.invoker,
+    member: literal(member),
+    dependsOn,
+  });
+  // A replaced service loses its policy, while state would keep the grant.
+  if (resource && from.owns(resource)) replaceWith(grant, resource);
+  recordGrant(grant, { who: member, role: ROLES.invoker, where: `Cloud Run service ${configuredName}`, why });
+  return grant;
+}
+
+export function grantInvokeOn(
+  service: IRewardService,
+  id: string,
+  member: string,
+): CloudRunV2ServiceIamMember {
+  const binding = bindingOf(service);
+  return grantInvoker(service, id, binding, {
+    member,
+    why: 'Asked for with grantInvoke.',
+    from: binding.site,
+  });
+}
+
+export function monitor(service: IRewardService, options: MonitoringOptions): RewardServiceMonitoring {
+  const { site, facts } = bindingOf(service);
+  const timeoutSeconds =
+    (facts.timeoutSeconds as number | undefined) ?? REWARD_LIMITS.timeoutSeconds.cloudRun;
+  return new RewardServiceMonitoring(
+    service,
+    'Monitoring',
+    { site, name: service.name, location: service.location, timeoutSeconds },
+    options,
+  );
+}
+
+export class ImportedService extends Construct implements IRewardService {
+  readonly name: string;
+  readonly location: string;
+  readonly url: string;
+
+  constructor(scope: Construct, id: string, attributes: RewardServiceAttributes) {
+    super(scope, id);
+    const { name, url, version, manageGrants = true } = attributes;
+    const site = new Site(this, attributes.tuningProject);
+    this.name = name;
+    this.location = within(this, () => site.location(attributes.location));
+    this.url = url;
+    bindService({
+      service: this,
+      site,
+      configuredName: name,
+      fingerprint: { url, version },
+      facts: {
+        path: this.node.path,
+        kind: 'imported',
+        name,
+        location: this.location,
+        environment: {},
+        secrets: [],
+      },
+      manageGrants,
+    });
+  }
+
+  grantInvoke(id: string, member: string): CloudRunV2ServiceIamMember {
+    return grantInvokeOn(this, id, member);
+  }
+
+  addMonitoring(options: MonitoringOptions): RewardServiceMonitoring {
+    return monitor(this, options);
+  }
+}

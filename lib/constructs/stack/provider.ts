@@ -1,0 +1,41 @@
+/** What we read from the stack's Google provider. */
+import type { GoogleProvider } from '@cdktf/provider-google/lib/provider';
+import type { TerraformProvider, TerraformStack } from 'cdktf';
+import type { Connection } from '../../spec/connection';
+import type { Finding } from '../../spec/finding';
+import { hasToken } from '../terraform/template';
+
+/** `given`, or else the stack's provider that has no alias. */
+export function googleProvider(stack: TerraformStack, given?: TerraformProvider): GoogleProvider | undefined {
+  const isDefault = (provider: TerraformProvider): boolean =>
+    provider.terraformResourceType === 'google' && !provider.alias;
+  return (given ?? stack.allProviders().find(isDefault)) as GoogleProvider | undefined;
+}
+
+/** A token may stand for a key as well as for a path, so only a plain path is passed on. */
+function credentialsFile({ credentials }: GoogleProvider): string | undefined {
+  return credentials && !hasToken(credentials) && !credentials.includes('{') ? credentials : undefined;
+}
+
+export function connectionOf(provider: GoogleProvider | undefined): Connection {
+  if (!provider) return {};
+  return {
+    credentialsFile: credentialsFile(provider),
+    impersonateServiceAccount: provider.impersonateServiceAccount,
+    impersonateServiceAccountDelegates: provider.impersonateServiceAccountDelegates,
+    billingProject: provider.billingProject,
+    userProjectOverride: provider.userProjectOverride as boolean | undefined,
+    vertexAiCustomEndpoint: provider.vertexAiCustomEndpoint,
+    storageCustomEndpoint: provider.storageCustomEndpoint,
+    resourceManagerCustomEndpoint: provider.resourceManagerCustomEndpoint,
+    iamCredentialsCustomEndpoint: provider.iamCredentialsCustomEndpoint,
+  };
+}
+
+export function checkProvider(provider: GoogleProvider | undefined): Finding[] {
+  if (!provider || !(provider.accessToken || (provider.credentials && !credentialsFile(provider)))) return [];
+  const message =
+    `The provider has its ${provider.accessToken ? 'accessToken' : 'credentials'} inline, and they cannot reach the launch without being written to state, ` +
+    'so the launch uses those of its environment and may act as someone else. Set GOOGLE_CREDENTIALS or GOOGLE_OAUTH_ACCESS_TOKEN instead.';
+  return [{ rule: 'provider/inline-credentials', severity: 'warning', message }];
+}

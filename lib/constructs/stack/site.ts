@@ -1,0 +1,88 @@
+/** A `TuningProject` as one stack uses it. The project itself may belong to another stack. */
+import type { GoogleProvider } from '@cdktf/provider-google/lib/provider';
+import { TerraformStack, type ITerraformDependable, type TerraformProvider } from 'cdktf';
+import { Construct, type IConstruct } from 'constructs';
+import { DEFAULT_LOCATION } from '../../spec/limits';
+import { Later, parse, resolverFor } from '../terraform/template';
+import { requireKnown } from '../terraform/tokens';
+import { asText } from '../terraform/views';
+import { TuningProject } from '../tuning-project';
+import { shortHash, uniquePart } from './naming';
+import { connectionOf, googleProvider } from './provider';
+
+export class Site {
+  readonly stack: TerraformStack;
+  readonly project: TuningProject;
+  /** The `project` and `provider` of every resource. */
+  readonly placement: { readonly project: string; readonly provider?: TerraformProvider };
+
+  constructor(
+    private readonly user: Construct,
+    project?: TuningProject,
+  ) {
+    this.stack = TerraformStack.of(user);
+    this.project = project ?? TuningProject.of(user);
+    this.placement = {
+      project: this.project.projectId,
+      provider: this.owns(this.project) ? this.project.provider : undefined,
+    };
+  }
+
+  get provider(): GoogleProvider | undefined {
+    return googleProvider(this.stack, this.placement.provider);
+  }
+
+  /** Read at synth, since the provider may be added or changed after the construct. */
+  get connection(): Later {
+    return new Later(() => connectionOf(this.provider));
+  }
+
+  get region(): string {
+    return this.provider?.region ?? DEFAULT_LOCATION;
+  }
+
+  /** The given location, or the provider's region. */
+  location(given: string | undefined): string {
+    const location = given ?? this.region;
+    requireKnown({ [given ? 'location' : "location, which defaults to the provider's region,"]: location });
+    const late = (): string[] => [
+      `location defaulted to ${location} before the provider's region was set. Create the provider first, or set location.`,
+    ];
+    if (!given) this.user.node.addValidation({ validate: () => (this.region === location ? [] : late()) });
+    return location;
+  }
+
+  owns(construct: IConstruct): boolean {
+    return TerraformStack.of(construct) === this.stack;
+  }
+
+  /** Differs for each app, path and workspace. */
+  unique(construct: IConstruct): string {
+    return uniquePart(this.project.namespace, construct.node.path);
+  }
+
+  /** For `dependsOn`. What is in another stack orders the stacks instead, since Terraform cannot refer to it. */
+  after(...dependables: (ITerraformDependable | undefined)[]): ITerraformDependable[] {
+    return [...new Set(dependables)].flatMap((dependable) => {
+      if (!dependable) return [];
+      if (!Construct.isConstruct(dependable) || this.owns(dependable)) return [dependable];
+      this.stack.addDependency(TerraformStack.of(dependable));
+      return [];
+    });
+  }
+
+  apis(...names: string[]): ITerraformDependable[] {
+    return this.after(...names.map((name) => this.project._enable(name)));
+  }
+
+  /** Makes a construct that this stack's jobs share, once for each distinct `key`, which may hold tokens. */
+  shared<T extends Construct>(kind: string, key: string[], make: (scope: Construct, id: string) => T): T {
+    const foreignId = `Uses-${shortHash(this.project.node.path)}`;
+    const scope = this.owns(this.project)
+      ? this.project
+      : (this.stack.node.tryFindChild(foreignId) ?? new Construct(this.stack, foreignId));
+    const text = JSON.stringify(asText(parse(key, resolverFor(this.stack, true))));
+    const id = key.length > 0 ? `${kind}-${shortHash(text)}` : kind;
+    return (scope.node.tryFindChild(id) as T | undefined) ?? make(scope, id);
+  }
+}

@@ -1,0 +1,104 @@
+/** What a stack writes beside its Terraform: the files to upload and run, and the manifest. */
+import { TerraformElement, TerraformStack } from 'cdktf';
+import type { Construct } from 'constructs';
+import { copyFileSync, linkSync, mkdirSync, readdirSync, renameSync, rmSync, writeFileSync } from 'node:fs';
+import { join } from 'node:path';
+import {
+  MANIFEST_FILE,
+  MANIFEST_FORMAT,
+  type Manifest,
+  type ManifestGrant,
+  type ManifestJob,
+} from '../../spec/manifest';
+
+const ID = 'RlftOutput';
+const ASSETS = 'assets/rlft';
+
+export class StackOutput extends TerraformElement {
+  static of(scope: Construct): StackOutput {
+    const stack = TerraformStack.of(scope);
+    return (stack.node.tryFindChild(ID) as StackOutput | undefined) ?? new StackOutput(stack);
+  }
+
+  /** The key of every job in the stack. It is complete only at synth. */
+  readonly jobKeys: { readonly path: string; readonly key: string }[] = [];
+  /** Parts of the manifest, each asked for at synth, when tokens can be resolved. */
+  readonly jobs: (() => ManifestJob)[] = [];
+  readonly grants: (() => ManifestGrant)[] = [];
+  readonly findings: (() => Manifest['findings'])[] = [];
+  private readonly files = new Map<string, string | Uint8Array>();
+  private needsExternalProvider = false;
+
+  private constructor(stack: TerraformStack) {
+    super(stack, ID);
+    const inner = stack.synthesizer;
+    stack.synthesizer = {
+      synthesize: (session) => {
+        inner.synthesize(session);
+        this.write(join(session.outdir, session.manifest.forStack(stack).workingDirectory));
+      },
+    };
+  }
+
+  /** Adds a file, given by its path or its content, and returns its path relative to the stack's folder. */
+  addFile(name: string, source: string | Uint8Array): string {
+    this.files.set(name, source);
+    return `${ASSETS}/${name}`;
+  }
+
+  requireExternalProvider(): void {
+    this.needsExternalProvider = true;
+  }
+
+  override toTerraform(): object {
+    const usersOwn = this.cdktfStack
+      .allProviders()
+      .some((provider) => provider.terraformResourceType === 'external');
+    if (usersOwn || !this.needsExternalProvider) return {};
+    return {
+      terraform: { required_providers: { external: { source: 'hashicorp/external', version: '~> 2.3' } } },
+    };
+  }
+
+  override toHclTerraform(): object {
+    return this.toTerraform();
+  }
+
+  private write(folder: string): void {
+    const assets = join(folder, ASSETS);
+    mkdirSync(assets, { recursive: true });
+    for (const name of readdirSync(assets)) {
+      if (!this.files.has(name)) rmSync(join(assets, name), { recursive: true, force: true });
+    }
+    for (const [name, source] of this.files) place(source, join(assets, name));
+
+    const manifest: Manifest = {
+      format: MANIFEST_FORMAT,
+      stack: this.cdktfStack.node.id,
+      jobs: this.jobs.map((job) => job()),
+      grants: this.grants.map((grant) => grant()),
+      findings: this.findings.flatMap((findings) => findings()),
+    };
+    writeFileSync(join(folder, MANIFEST_FILE), `${JSON.stringify(manifest, undefined, 2)}\n`);
+  }
+}
+
+/** Renames the file into place, since a deploy may be reading the old one. */
+function place(source: string | Uint8Array, target: string): void {
+  const draft = `${target}.${process.pid}`;
+  if (typeof source !== 'string') writeFileSync(draft, source);
+  else if (!source.endsWith('.jsonl') || !tryLink(source, draft)) copyFileSync(source, draft);
+  renameSync(draft, target);
+  // A rename onto another link to the same file does nothing.
+  rmSync(draft, { force: true });
+}
+
+/** A dataset may have a gigabyte, and its cached form never changes. */
+function tryLink(source: string, target: string): boolean {
+  try {
+    linkSync(source, target);
+    return true;
+  } catch {
+    return false;
+  }
+}

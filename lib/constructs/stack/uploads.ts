@@ -1,0 +1,44 @@
+import { StorageBucketObject } from '@cdktf/provider-google/lib/storage-bucket-object';
+import { DatasetBucket, namesOf, type IDatasetBucket } from '../dataset-bucket';
+import type { Site } from './site';
+import { StackOutput } from './stack-output';
+
+/** The bucket of the jobs and services that name none. It holds only copies, so destroy may empty it. */
+export function sharedBucket(site: Site): IDatasetBucket {
+  return site.shared(
+    'Uploads',
+    [],
+    (scope, id) => new DatasetBucket(scope, id, { tuningProject: site.project, forceDestroy: true }),
+  );
+}
+
+export interface Upload {
+  readonly object: StorageBucketObject;
+  /** The object's name. */
+  readonly key: string;
+  /** The local file, relative to the stack's folder. */
+  readonly file: string;
+}
+
+/** Uploads a file once for the stack. `name` must hold the hash of its content. */
+export function upload(
+  site: Site,
+  bucket: IDatasetBucket,
+  name: string,
+  source: string | Uint8Array,
+): Upload {
+  const file = StackOutput.of(site.stack).addFile(name, source);
+  // Under the stack's own prefix, so that destroying one stack leaves another's copy of the same content.
+  const key = `rlft/${site.unique(site.stack)}/${name}`;
+  const object = site.shared('Upload', [namesOf(bucket).hashed, name], (scope, id) => {
+    const contentType = name.endsWith('.zip') ? 'application/zip' : 'application/jsonl';
+    return new StorageBucketObject(scope, id, {
+      provider: site.placement.provider,
+      bucket: bucket.name,
+      name: key,
+      source: file,
+      contentType,
+    });
+  });
+  return { object, key, file };
+}

@@ -1,0 +1,77 @@
+/** `lifecycle` and `check` blocks, in both of CDKTF's output formats. */
+import { TerraformElement, type TerraformDataSource, type TerraformResource } from 'cdktf';
+import type { Construct } from 'constructs';
+import { expression, raw, synthesizesHcl } from './tokens';
+
+type Block = TerraformResource | TerraformDataSource;
+type Fields = Record<string, unknown>;
+
+const added = new WeakMap<Block, Record<string, unknown[]>>();
+
+/** An assertion that `message` is empty, which shows it when it is not. */
+function unlessEmpty(message: string): Fields {
+  return { condition: expression((hcl) => `${hcl(message)} == ""`), error_message: message };
+}
+
+/** As an override, so that it survives a user's own `lifecycle`. */
+function addToLifecycle(block: Block, key: string, item: unknown): void {
+  if (!added.has(block)) mendHcl(block);
+  const lifecycle = added.get(block) ?? {};
+  added.set(block, lifecycle);
+  block.addOverride(`lifecycle.${key}`, (lifecycle[key] = [...(lifecycle[key] ?? []), item]));
+}
+
+/** CDKTF writes a `lifecycle` in HCL as if it held only attributes, and quotes its references. */
+function mendHcl(block: Block): void {
+  const original = block.toHclTerraform.bind(block);
+  block.toHclTerraform = (): unknown => {
+    const fragment = original() as Partial<
+      Record<'resource' | 'data', Record<string, Record<string, Fields>>>
+    >;
+    const body = (fragment.resource ?? fragment.data)?.[block.terraformResourceType]?.[
+      block.friendlyUniqueId
+    ];
+    const fields = Object.entries(body?.lifecycle ?? {}).map(([key, value]: [string, unknown]) => {
+      if (key.endsWith('condition')) return [key, { isBlock: true, type: 'list', value }];
+      return [key, Array.isArray(value) ? { type: 'reference', value: `[${value.join(', ')}]` } : value];
+    });
+    if (body) body.lifecycle = { value: Object.fromEntries(fields) as Fields };
+    return fragment;
+  };
+}
+
+/** Fails the plan with `message`, unless that is empty. */
+export function failWith(block: Block, when: 'precondition' | 'postcondition', message: string): void {
+  addToLifecycle(block, when, unlessEmpty(message));
+}
+
+export function replaceWith(resource: TerraformResource, other: TerraformResource): void {
+  addToLifecycle(
+    resource,
+    'replace_triggered_by',
+    `${other.terraformResourceType}.${other.friendlyUniqueId}.id`,
+  );
+}
+
+/** A field of a data source's own result, for its postcondition. */
+export function ownResult(field: string): string {
+  return raw(`self.result.${field}`);
+}
+
+/** Shows `message` as a warning in every plan and apply, unless it is empty. CDKTF cannot write one in HCL. */
+export class Warning extends TerraformElement {
+  private readonly assertion: Fields;
+
+  constructor(scope: Construct, id: string, message: string) {
+    super(scope, id);
+    this.assertion = unlessEmpty(message);
+  }
+
+  override toTerraform(): object {
+    return synthesizesHcl() ? {} : { check: { [this.friendlyUniqueId]: { assert: [this.assertion] } } };
+  }
+
+  override toHclTerraform(): object {
+    return {};
+  }
+}

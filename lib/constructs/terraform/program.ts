@@ -1,0 +1,97 @@
+/** The two ways in which Terraform runs our lifecycle program. */
+import { TerraformDataSource, TerraformResource, type ITerraformDependable } from 'cdktf';
+import type { Construct } from 'constructs';
+import { bundledFile } from '../../assets/package-file';
+import { INPUT_VARIABLE } from '../../spec/launch';
+import { StackOutput } from '../stack/stack-output';
+import { parse, toJson } from './template';
+import { atSynth, expression, raw } from './tokens';
+
+/** Below the 32 KB that Windows allows one variable. */
+const CHUNK = 30_000;
+
+/** A literal path: one kept in state would be gone after an upgrade. */
+function program(scope: Construct): string[] {
+  return ['node', StackOutput.of(scope).addFile('lifecycle.cjs', bundledFile('lifecycle.cjs'))];
+}
+
+/** A sensitive variable in the input would hide the program's progress and errors, which never quote the input. */
+function asJson(source: string): string {
+  return `nonsensitive(sensitive(jsonencode(${source})))`;
+}
+
+export const SELF = { id: raw('self.id'), input: raw('self.input'), triggers: raw('self.triggers_replace') };
+
+export interface StepProps {
+  readonly command: string;
+  readonly when?: 'destroy';
+  /** Kept in state, and updated in place. */
+  readonly input?: object;
+  /** Kept in state. A change runs the step again. */
+  readonly triggers?: object;
+  /** What the program gets. It may hold the tokens of `SELF`. */
+  readonly programInput: unknown;
+  readonly dependsOn?: ITerraformDependable[];
+}
+
+/** A `terraform_data` with one provisioner. CDKTF's own class would make synth need the Terraform binary. */
+export class Step extends TerraformResource {
+  private readonly values: [string, object][];
+
+  constructor(
+    scope: Construct,
+    id: string,
+    { command, when, input, triggers, programInput, dependsOn }: StepProps,
+  ) {
+    const environment = expression((hcl) => {
+      const chunks = `{ for at in range(0, length(text), ${CHUNK}) : "${INPUT_VARIABLE}\${at / ${CHUNK}}" => substr(text, at, ${CHUNK}) }`;
+      return `[for text in [base64gzip(${asJson(hcl(programInput))})] : ${chunks}][0]`;
+    }) as unknown as Record<string, string>;
+    super(scope, id, {
+      terraformResourceType: 'terraform_data',
+      dependsOn,
+      provisioners: [
+        { type: 'local-exec', command, interpreter: program(scope), environment, ...(when && { when }) },
+      ],
+    });
+    this.values = Object.entries({ input, triggers_replace: triggers }).filter(
+      (entry): entry is [string, object] => entry[1] !== undefined,
+    );
+  }
+
+  protected override synthesizeAttributes(): Record<string, unknown> {
+    return Object.fromEntries(
+      this.values.map(([key, value]) => [key, atSynth((resolve) => toJson(parse(value, resolve)))]),
+    );
+  }
+
+  protected override synthesizeHclAttributes(): Record<string, unknown> {
+    return Object.fromEntries(this.values.map(([key, value]) => [key, expression((hcl) => hcl(value))]));
+  }
+}
+
+/** A `data "external"`. `input` is an expression token for the object that the program gets. */
+export class Read<Result> extends TerraformDataSource {
+  private readonly attributes: Record<string, unknown>;
+
+  constructor(scope: Construct, id: string, command: string, input: unknown) {
+    super(scope, id, { terraformResourceType: 'external' });
+    StackOutput.of(scope).requireExternalProvider();
+    this.attributes = {
+      program: [...program(scope), command],
+      query: { input: expression((hcl) => asJson(hcl(input))) },
+    };
+  }
+
+  result(field: keyof Result & string): string {
+    return this.getStringAttribute(`result.${field}`);
+  }
+
+  protected override synthesizeAttributes(): Record<string, unknown> {
+    return this.attributes;
+  }
+
+  protected override synthesizeHclAttributes(): Record<string, unknown> {
+    return this.attributes;
+  }
+}

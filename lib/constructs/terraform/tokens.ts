@@ -1,0 +1,83 @@
+/** Tokens of our own. */
+import { Lazy, ref, Token, type IResolvable } from 'cdktf';
+import type { IConstruct } from 'constructs';
+import { UserError } from '../../spec/errors';
+import {
+  hasToken,
+  hclString,
+  jsonString,
+  parse,
+  toExpression,
+  type Resolve,
+  type Template,
+} from './template';
+
+/** A value that is worked out when the stack is synthesized. */
+export function atSynth(produce: (resolve: Resolve) => unknown): IResolvable {
+  return Lazy.anyValue({ produce: (context) => produce((token) => context.resolve(token)) });
+}
+
+/** An expression that refers to no construct, as a string token. */
+export function raw(expression: string): string {
+  return Token.asString(ref(expression));
+}
+
+/** A Terraform expression as a string token. `write` gives its source, with `hcl` to embed any value exactly. */
+export function expression(write: (hcl: (value: unknown) => string, resolve: Resolve) => string): string {
+  return Token.asString(
+    Lazy.anyValue({
+      produce(context) {
+        // Inside another expression the result needs no braces, but the tokens in it still do.
+        const bare = context.suppressBraces;
+        Object.assign(context, { suppressBraces: false, ignoreEscapes: false, warnEscapes: false });
+        const resolve: Resolve = (token) => context.resolve(token);
+        const source = write((value) => toExpression(parse(value, resolve)), resolve);
+        return bare ? source : `\${${source}}`;
+      },
+    }),
+  );
+}
+
+export function synthesizesHcl(): boolean {
+  return ['true', '1'].includes(process.env.SYNTH_HCL_OUTPUT ?? '');
+}
+
+/** A user's string for a provider's resource, in which only tokens are Terraform's to interpret. */
+export function literal(value: string): string {
+  const text = String(value);
+  const special = synthesizesHcl() ? /[\\"$%\p{Cc}]/u : /[$%]/;
+  if (!special.test(text.replace(/\$\{TfToken\[[^\]]+\]\}/g, ''))) return text;
+  const write = synthesizesHcl() ? hclString : jsonString;
+  return Token.asString(atSynth((resolve) => write(parse(text, resolve) as Template)));
+}
+
+export function literalValues(map: Record<string, string> | undefined): Record<string, string> | undefined {
+  if (!map || Token.isUnresolved(map)) return map;
+  return Object.fromEntries(Object.entries(map).map(([key, value]) => [key, literal(value)]));
+}
+
+export function constructError(scope: IConstruct, message: string): UserError {
+  return new UserError(`[${scope.node.path}] ${message}`);
+}
+
+/** Runs `work`, and puts the construct's path before the message of a user's error. */
+export function within<T>(scope: IConstruct, work: () => T): T {
+  try {
+    return work();
+  } catch (error) {
+    throw error instanceof UserError && !error.message.startsWith('[')
+      ? constructError(scope, error.message)
+      : error;
+  }
+}
+
+/** For the few values that synth itself must know. */
+export function requireKnown(values: Record<string, unknown>): void {
+  for (const [name, value] of Object.entries(values)) {
+    if (hasToken(value)) {
+      throw new UserError(
+        `${name} is a Terraform token, but it must be known at synth. Give it a plain value, for example from an environment variable.`,
+      );
+    }
+  }
+}

@@ -1,0 +1,60 @@
+/** A parsed value as the plan, the rules and the review see it. */
+import { TerraformElement, type TerraformStack } from 'cdktf';
+import { digestOf, PLACEHOLDER } from '../../spec/hashes';
+import { unknown } from '../../spec/unknown';
+import { mapTemplates, parse, resolverFor, Template, type Fragment, type Resolve } from './template';
+import { raw } from './tokens';
+
+const SUFFIX =
+  'terraform.workspace == "default" ? "" : format("-%s", substr(sha1(terraform.workspace), 0, 6))';
+const LONG_TEXT = 300;
+const KNOWN_AT_PLAN = /^(var|terraform|path)\.|^data\.(terraform_remote_state|google_project)$/;
+
+/** Keeps the generated names of two workspaces apart. Empty in the default one. */
+export const WORKSPACE_SUFFIX = raw(SUFFIX);
+
+/** Judged by the expression's form alone, so that the first plan and every later one agree. */
+function isKnownAtPlan(template: string, stack: TerraformStack, resolve: Resolve, depth = 0): boolean {
+  if (depth > 20 || /\b(timestamp|plantimestamp|uuid|bcrypt)\(/.test(template)) return false;
+  const code = template.replace(/(?<=[(,[=?:]\s*)"[^"$]*"/g, '""');
+  return [...code.matchAll(/(?<![\w.-])[A-Za-z_][\w-]*\.[\w-]+/g)].every(([name]) => {
+    if (!name.startsWith('local.')) return KNOWN_AT_PLAN.test(name);
+    const local = stack.node
+      .findAll()
+      .filter((construct) => TerraformElement.isTerraformElement(construct))
+      .find((element) => element.friendlyUniqueId === name.slice('local.'.length));
+    const templates =
+      JSON.stringify(resolve(local?.toTerraform()) ?? '${unknown.local}').match(/\$\{.*\}/) ?? [];
+    return templates.every((text) => isKnownAtPlan(text.replaceAll('\\"', '"'), stack, resolve, depth + 1));
+  });
+}
+
+/** Without the tokens that would keep a data source from being read at plan time, and without long texts. */
+export function planView(value: unknown, stack: TerraformStack, resolve: Resolve): unknown {
+  return mapTemplates(parse(value, resolve), (template) => {
+    const { text } = template;
+    if (text !== undefined) return text.length > LONG_TEXT ? parse(digestOf(text), resolve) : template;
+    const visible = (fragment: Fragment): boolean =>
+      typeof fragment === 'string' || isKnownAtPlan(fragment.template, stack, resolve);
+    return new Template(template.fragments.map((fragment) => (visible(fragment) ? fragment : PLACEHOLDER)));
+  });
+}
+
+function inDefaultWorkspace({ fragments }: Template): Template {
+  return new Template(
+    fragments.filter((fragment) => typeof fragment === 'string' || fragment.template !== `\${${SUFFIX}}`),
+  );
+}
+
+/** A parsed value as plain data, each token as its expression. */
+export function asText(parsed: unknown): unknown {
+  return mapTemplates(parsed, (template) => inDefaultWorkspace(template).toString());
+}
+
+/** Plain data for the rules and the manifest, with each value that holds a token marked as unknown. */
+export function synthView<T>(value: unknown, stack: TerraformStack): T {
+  return mapTemplates(parse(value, resolverFor(stack)), (whole) => {
+    const template = inDefaultWorkspace(whole);
+    return template.text ?? unknown(template.toString());
+  }) as T;
+}

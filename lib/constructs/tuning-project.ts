@@ -1,0 +1,133 @@
+import { DataGoogleProject } from '@cdktf/provider-google/lib/data-google-project';
+import { ProjectService } from '@cdktf/provider-google/lib/project-service';
+import { TerraformStack, type TerraformProvider } from 'cdktf';
+import { Construct } from 'constructs';
+import { APIS } from '../spec/names';
+import { appName } from './stack/naming';
+import { connectionOf, googleProvider } from './stack/provider';
+import { Later } from './terraform/template';
+import { requireKnown, within } from './terraform/tokens';
+import { TuningServiceAgent } from './tuning-service-agent';
+
+const DEFAULT_ID = 'DefaultTuningProject';
+const MARK = Symbol.for('cdktf-gemini-rlft.TuningProject');
+
+export interface TuningProjectProps {
+  /**
+   * The Google Cloud project.
+   * @default - the provider's project
+   */
+  readonly projectId?: string;
+  /**
+   * The project's number.
+   * @default - looked up, which needs `resourcemanager.projects.get`
+   */
+  readonly projectNumber?: string;
+  /**
+   * The Google provider of everything in this project.
+   * @default - the stack's provider that has no alias
+   */
+  readonly provider?: TerraformProvider;
+  /**
+   * Keeps this app's jobs and generated names apart from those of other apps. Changing it renames them all.
+   * @default - the name in the app's package.json
+   */
+  readonly namespace?: string;
+  /**
+   * Whether to enable the APIs that the stack uses. Destroy never disables them.
+   * @default true
+   */
+  readonly enableApis?: boolean;
+  /**
+   * Whether to create Google's service agents and grant project roles to them and to a job's own account.
+   * @default true
+   */
+  readonly createServiceAgent?: boolean;
+}
+
+/** Makes a Google Cloud project ready for tuning: its APIs and its service agents. */
+export class TuningProject extends Construct {
+  /**
+   * The stack's default: one that was made for the default provider's own project, or else a new one with
+   * default settings.
+   */
+  static of(scope: Construct): TuningProject {
+    const stack = TerraformStack.of(scope);
+    const projects = stack.node.findAll().filter((construct) => TuningProject.isTuningProject(construct));
+    return projects.find((project) => project.isDefault) ?? new TuningProject(stack, DEFAULT_ID);
+  }
+
+  static isTuningProject(value: unknown): value is TuningProject {
+    return typeof value === 'object' && value !== null && MARK in value;
+  }
+
+  readonly projectId: string;
+  readonly projectNumber: string;
+  readonly namespace: string;
+  /** The provider that was given, if any. */
+  readonly provider?: TerraformProvider;
+  readonly serviceAgent: TuningServiceAgent;
+  /** One resource for each API that is enabled. It grows as constructs are added. */
+  readonly apis: ProjectService[] = [];
+  /**
+   * The project's id as the app states it; absent when the provider takes it from its environment.
+   * @internal
+   */
+  readonly _givenProjectId?: string;
+  private readonly enableApis: boolean;
+  private readonly isDefault: boolean;
+
+  constructor(scope: Construct, id: string, props: TuningProjectProps = {}) {
+    super(scope, id);
+    Object.defineProperty(this, MARK, { value: true });
+    const { provider, namespace, enableApis = true, createServiceAgent = true } = props;
+    within(this, () => requireKnown({ namespace, enableApis, createServiceAgent }));
+    this.namespace = namespace ?? within(this, appName);
+    this.provider = provider;
+    this.enableApis = enableApis;
+
+    const stack = TerraformStack.of(this);
+    const providersProject = googleProvider(stack, provider)?.project;
+    const projectId = props.projectId ?? providersProject;
+    this._givenProjectId = projectId;
+    this.isDefault = !provider?.alias && projectId === providersProject;
+    if (projectId && props.projectNumber) {
+      this.projectId = projectId;
+      this.projectNumber = props.projectNumber;
+    } else {
+      const lookup = new DataGoogleProject(this, 'Lookup', { projectId, provider });
+      this.projectId = projectId ?? lookup.projectId;
+      this.projectNumber = props.projectNumber ?? lookup.number;
+    }
+
+    const apis = [APIS.vertex, ...(createServiceAgent ? [APIS.workloadIdentity] : [])];
+    const setup = {
+      project: this.projectId,
+      connection: new Later(() => connectionOf(googleProvider(stack, provider))),
+      dependsOn: apis.flatMap((api) => this._enable(api) ?? []),
+    };
+    this.serviceAgent = new TuningServiceAgent(
+      this,
+      'ServiceAgent',
+      this.projectNumber,
+      createServiceAgent ? setup : undefined,
+    );
+  }
+
+  /** @internal */
+  _enable(api: string): ProjectService | undefined {
+    if (!this.enableApis) return undefined;
+    let resource = this.apis.find((enabled) => enabled.serviceInput === api);
+    if (!resource) {
+      const { projectId: project, provider } = this;
+      resource = new ProjectService(this, `Api-${api.split('.')[0]}`, {
+        project,
+        provider,
+        service: api,
+        disableOnDestroy: false,
+      });
+      this.apis.push(resource);
+    }
+    return resource;
+  }
+}

@@ -1,0 +1,49 @@
+import type { ITerraformDependable, TerraformResource } from 'cdktf';
+import { Construct } from 'constructs';
+import { ROLES, tuningAgentEmail, vertexAgentEmail } from '../spec/names';
+import { recordGrant } from './stack/grants';
+import type { Later } from './terraform/template';
+import { SELF, Step } from './terraform/program';
+
+/** @internal */
+export interface AgentSetup {
+  readonly project: string;
+  readonly connection: Later;
+  readonly dependsOn: ITerraformDependable[];
+}
+
+/** Google's account that reads a job's data and calls its reward service. Get it from `TuningProject`. */
+export class TuningServiceAgent extends Construct {
+  /** The agent's address. A grant to it must depend on `prepare`, since the agent may not exist before. */
+  readonly email: string;
+  /** The agent as an IAM member. */
+  readonly member: string;
+  /** Creates the Vertex AI agents and adds their project roles. Absent when `createServiceAgent` is off. */
+  readonly prepare?: TerraformResource;
+
+  /** @internal */
+  constructor(scope: Construct, id: string, projectNumber: string, setup: AgentSetup | undefined) {
+    super(scope, id);
+    this.email = tuningAgentEmail(projectNumber);
+    this.member = `serviceAccount:${this.email}`;
+    if (!setup) return;
+
+    // Not `google_project_iam_member`: destroy would revoke what every Vertex AI user of the project relies on.
+    const { project, connection, dependsOn } = setup;
+    const grants = [
+      { member: this.member, role: ROLES.tuningAgent },
+      { member: `serviceAccount:${vertexAgentEmail(projectNumber)}`, role: ROLES.vertexAgent },
+    ];
+    this.prepare = new Step(this, 'Prepare', {
+      command: 'prepare',
+      input: { project, projectNumber, grants, connection },
+      triggers: { project },
+      programInput: SELF.input,
+      dependsOn,
+    });
+    for (const { member, role } of grants) {
+      const why = "Google's own agent needs it. Added if missing, and never revoked.";
+      recordGrant(this, { who: member, role, where: `project ${project}`, why });
+    }
+  }
+}

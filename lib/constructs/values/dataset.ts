@@ -1,0 +1,104 @@
+import { App } from 'cdktf';
+import { join } from 'node:path';
+import { prepareDataset, type DatasetSource } from '../../dataset';
+import type { DatasetReport } from '../../spec/dataset';
+import type { TableMapping } from '../../spec/table';
+import type { IDatasetBucket } from '../dataset-bucket';
+import type { Site } from '../stack/site';
+import { requireKnown } from '../terraform/tokens';
+
+/** A file in Cloud Storage that a prompt shows to the model. */
+export interface ExampleFile {
+  readonly mimeType: string;
+  /** A `gs://` URI that the tuning agent can read. */
+  readonly fileUri: string;
+}
+
+/** Has either `text` or `fileData`. */
+export interface ExamplePart {
+  readonly text?: string;
+  readonly fileData?: ExampleFile;
+}
+
+export interface ExampleContent {
+  /**
+   * `user` or `model`.
+   * @default - `user`, for a single turn
+   */
+  readonly role?: string;
+  readonly parts: ExamplePart[];
+}
+
+/** One prompt to train on. */
+export interface TuningExample {
+  /** @default - none */
+  readonly systemInstruction?: ExampleContent;
+  /** The conversation, ending with the user's turn. */
+  readonly contents: ExampleContent[];
+  /**
+   * What the reward needs to judge a response. The model never sees it.
+   * @default - none
+   */
+  readonly references?: Record<string, string>;
+}
+
+/** @internal */
+export type BoundDataset =
+  | { readonly kind: 'local'; readonly report: DatasetReport; readonly file: string }
+  | { readonly kind: 'object'; readonly bucket: IDatasetBucket; readonly key: string }
+  | { readonly kind: 'uri'; readonly uri: string };
+
+/** Training or validation data. Paths are relative to the folder that `cdktf` runs in. */
+export class Dataset {
+  /** A JSONL file of examples. It is checked at synth, and its canonical form is uploaded. */
+  static fromFile(path: string): Dataset {
+    return Dataset.local({ kind: 'file', path }, { "The dataset's path": path });
+  }
+
+  /** A CSV, TSV or flat JSONL file, with a mapping from its columns to examples. */
+  static fromTable(path: string, mapping: TableMapping): Dataset {
+    return Dataset.local(
+      { kind: 'table', path, mapping },
+      { "The table's path": path, "A value in the table's mapping": JSON.stringify(mapping) },
+    );
+  }
+
+  static fromExamples(examples: TuningExample[]): Dataset {
+    return Dataset.local(
+      { kind: 'examples', examples },
+      { 'A value in the examples': JSON.stringify(examples) },
+    );
+  }
+
+  /** An object in a bucket, which the job is granted to read. It is checked at launch, and counts by its name. */
+  static fromBucket(bucket: IDatasetBucket, key: string): Dataset {
+    return new Dataset(() => ({ kind: 'object', bucket, key }));
+  }
+
+  /** A `gs://` object that the tuning agent can read already. It is checked at launch, and counts by its URI. */
+  static fromGcs(uri: string): Dataset {
+    return new Dataset(() => ({ kind: 'uri', uri }));
+  }
+
+  private static local(source: DatasetSource, mustBeKnown: Record<string, string>): Dataset {
+    // The jobs of a sweep share one reading.
+    const prepared = new WeakMap<App, BoundDataset>();
+    return new Dataset(({ stack }) => {
+      const app = App.of(stack);
+      let bound = prepared.get(app);
+      if (!bound) {
+        requireKnown(mustBeKnown);
+        bound = { kind: 'local', ...prepareDataset(source, { cacheDir: join(app.outdir, '.rlft-cache') }) };
+        prepared.set(app, bound);
+      }
+      return bound;
+    });
+  }
+
+  private constructor(private readonly binder: (site: Site) => BoundDataset) {}
+
+  /** @internal */
+  _bind(site: Site): BoundDataset {
+    return this.binder(site);
+  }
+}

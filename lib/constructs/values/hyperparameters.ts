@@ -1,0 +1,65 @@
+/** The rank of the LoRA adapter that is trained. */
+export enum AdapterSize {
+  ONE = 'ADAPTER_SIZE_ONE',
+  TWO = 'ADAPTER_SIZE_TWO',
+  FOUR = 'ADAPTER_SIZE_FOUR',
+  EIGHT = 'ADAPTER_SIZE_EIGHT',
+  SIXTEEN = 'ADAPTER_SIZE_SIXTEEN',
+  THIRTY_TWO = 'ADAPTER_SIZE_THIRTY_TWO',
+}
+
+/** How much the model thinks while it is tuned. Google's guide allows `MINIMAL` and `HIGH` only. */
+export enum ThinkingLevel {
+  MINIMAL = 'MINIMAL',
+  LOW = 'LOW',
+  MEDIUM = 'MEDIUM',
+  HIGH = 'HIGH',
+}
+
+/** What is left unset is not sent, so Google's default applies. */
+export interface Hyperparameters {
+  /**
+   * Passes over the training data. Excludes `stepCount`.
+   * @default - enough for about 110 steps, and at most 10
+   */
+  readonly epochCount?: number;
+  /**
+   * Training steps, at most 500. Excludes `epochCount`.
+   * @default - follows from `epochCount`
+   */
+  readonly stepCount?: number;
+  /**
+   * From 0.25 to 4.
+   * @default 1
+   */
+  readonly learningRateMultiplier?: number;
+  /**
+   * Prompts in one step. Times `samplesPerPrompt`, it must be a multiple of 16, and at most 8,192 (1,024 with media).
+   * @default 32
+   */
+  readonly batchSize?: number;
+  /**
+   * Responses sampled for each prompt.
+   * @default 16
+   */
+  readonly samplesPerPrompt?: number;
+  /** @default ThinkingLevel.HIGH */
+  readonly thinkingLevel?: ThinkingLevel;
+  /**
+   * Steps between evaluations on the validation data.
+   * @default - once an epoch
+   */
+  readonly evaluateInterval?: number;
+  /**
+   * Steps between checkpoints. It should be a multiple of `evaluateInterval`.
+   * @default - once an epoch
+   */
+  readonly checkpointInterval?: number;
+  /**
+   * The longest response, thinking included.
+   * @default 32768
+   */
+  readonly maxOutputTokens?: number;
+  /** @default AdapterSize.SIXTEEN */
+  readonly adapterSize?: AdapterSize;
+}

@@ -1,0 +1,48 @@
+import { readFileSync, statSync } from 'node:fs';
+import { messageOf, UserError } from '../../spec/errors';
+import { JOB_LIMITS } from '../../spec/limits';
+import { count } from '../../spec/text';
+import { requireKnown } from '../terraform/tokens';
+
+/** Python that defines `evaluate(example, response)`, for Google's code execution sandbox. */
+export class PythonCode {
+  /** A file's text, without a byte order mark and with Unix line endings. */
+  static fromFile(path: string): PythonCode {
+    return new PythonCode(() => readSource(path));
+  }
+
+  /** Sent exactly as it is. */
+  static fromInline(source: string): PythonCode {
+    return new PythonCode(() => source);
+  }
+
+  private constructor(private readonly read: () => string) {}
+
+  /** @internal */
+  _bind(): string {
+    return this.read();
+  }
+}
+
+function readSource(path: string): string {
+  requireKnown({ "The Python file's path": path });
+  let bytes: Buffer | undefined;
+  try {
+    if (statSync(path).size <= JOB_LIMITS.requestBytes) bytes = readFileSync(path);
+  } catch (error) {
+    throw new UserError(
+      `The Python file ${path} cannot be read: ${messageOf(error)}. Paths start from the folder that cdktf runs in.`,
+    );
+  }
+  if (!bytes) {
+    throw new UserError(
+      `${path} is larger than the ${count(JOB_LIMITS.requestBytes, 'byte')} that a request may have. Deploy it with RewardCode.python instead.`,
+    );
+  }
+  const encoding = { fffe: 'utf-16le', feff: 'utf-16be' }[bytes.toString('hex', 0, 2)] ?? 'utf-8';
+  try {
+    return new TextDecoder(encoding, { fatal: true }).decode(bytes).replace(/\r\n?/g, '\n');
+  } catch {
+    throw new UserError(`${path} is not valid ${encoding.toUpperCase()} text. Save it as UTF-8.`);
+  }
+}

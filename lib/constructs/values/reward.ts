@@ -1,0 +1,222 @@
+import type { RewardConfig, SingleRewardConfig } from '../../spec/api';
+import { UserError } from '../../spec/errors';
+import { servingLocation } from '../../spec/names';
+import type { IRewardService } from '../service/service-base';
+import { hasToken } from '../terraform/template';
+import { expression, requireKnown } from '../terraform/tokens';
+import { matchRewards, type AutoraterScorer, type MatchRewardOptions } from './autorater-scorer';
+import type { Match } from './match';
+import type { PythonCode } from './python-code';
+import type { ResponseParser } from './response-parser';
+
+export interface RewardOptions {
+  /** Unique in the job. Metrics and messages carry it. */
+  readonly name: string;
+  /**
+   * Runs first; the scorer sees only what it returns.
+   * @default - the whole response
+   */
+  readonly parser?: ResponseParser;
+}
+
+export interface StringMatchOptions extends RewardOptions, MatchRewardOptions {
+  readonly match: Match;
+}
+
+export interface JsonMatchOptions extends StringMatchOptions {
+  /** The top-level key of the response's JSON whose value is matched. */
+  readonly keyName: string;
+}
+
+export interface AutoraterOptions extends RewardOptions {
+  /** The judge: the id of one of Google's models, or the full name of a model or a tuned endpoint. */
+  readonly model: string;
+  /** May hold `{{prompt}}`, `{{response}}`, `{{system_instruction}}` and `{{references.key}}`. */
+  readonly prompt: string;
+  readonly scorer: AutoraterScorer;
+  /**
+   * Picks the verdict out of the judge's answer.
+   * @default - the whole answer
+   */
+  readonly verdictParser?: ResponseParser;
+  /**
+   * How often the judge is asked about each response, from 1 to 32.
+   * @default 4
+   */
+  readonly samplingCount?: number;
+  /**
+   * Where a judge that is given by its id is served.
+   * @default - the job's multi-region (`us` or `eu`); the job's region for a model before Gemini 3
+   */
+  readonly location?: string;
+  /**
+   * The judge's `generationConfig`, as the API takes it.
+   * @default - Google's defaults
+   */
+  readonly generationConfig?: Record<string, unknown>;
+}
+
+export interface CodeExecutionOptions extends RewardOptions {
+  readonly code: PythonCode;
+}
+
+export interface CloudRunOptions extends RewardOptions {
+  readonly service: IRewardService;
+}
+
+export interface WeightedReward {
+  readonly reward: SingleReward;
+  /** Its share is this over the sum of the weights. */
+  readonly weight: number;
+}
+
+/** @internal */
+export interface RewardContext {
+  readonly project: string;
+  readonly location: string;
+}
+
+/** @internal */
+export interface BoundReward {
+  readonly config: RewardConfig;
+  /** For each single reward in order, its service if it has one. */
+  readonly services: (IRewardService | undefined)[];
+}
+
+/** How responses are scored. Google clips each single reward to [-1, 1]. */
+export abstract class Reward {
+  /** Compares the response with a text or a pattern. */
+  static stringMatch(options: StringMatchOptions): SingleReward {
+    return new SingleReward(options, () => ({
+      stringMatchRewardScorer: {
+        ...matchRewards(options),
+        stringMatchExpression: bindValue(options.match, 'match', 'Match.exact'),
+      },
+    }));
+  }
+
+  /** Reads the response as JSON, and compares one of its values. */
+  static jsonMatch(options: JsonMatchOptions): SingleReward {
+    return new SingleReward(options, () => ({
+      stringMatchRewardScorer: {
+        ...matchRewards(options),
+        jsonMatchExpression: {
+          keyName: options.keyName,
+          valueStringMatchExpression: bindValue(options.match, 'match', 'Match.exact'),
+        },
+      },
+    }));
+  }
+
+  /** Asks a Gemini model to judge the response. */
+  static autorater(options: AutoraterOptions): SingleReward {
+    const { prompt, samplingCount, generationConfig, verdictParser } = options;
+    return new SingleReward(options, (context) => ({
+      autoraterScorer: {
+        autoraterPrompt: prompt,
+        autoraterConfig: { autoraterModel: judgeName(options, context), samplingCount, generationConfig },
+        autoraterResponseParseConfig:
+          verdictParser && bindValue(verdictParser, 'verdictParser', 'ResponseParser.regex'),
+        ...bindValue(options.scorer, 'scorer', 'AutoraterScorer.number'),
+      },
+    }));
+  }
+
+  /** Runs Python in Google's sandbox, which has no network. */
+  static codeExecution(options: CodeExecutionOptions): SingleReward {
+    return new SingleReward(options, () => ({
+      codeExecutionRewardScorer: {
+        pythonCodeSnippet: bindValue(options.code, 'code', 'PythonCode.fromFile'),
+      },
+    }));
+  }
+
+  /** Calls a reward service. */
+  static cloudRun(options: CloudRunOptions): SingleReward {
+    const scorer = (): Partial<SingleRewardConfig> => {
+      if (!options.service?.url)
+        throw new UserError('service is not a reward service. Pass a RewardService.');
+      return { cloudRunRewardScorer: { cloudRunUri: options.service.url } };
+    };
+    return new SingleReward(options, scorer, options.service);
+  }
+
+  /** The weighted mean of single rewards. */
+  static composite(rewards: WeightedReward[]): Reward {
+    return new CompositeReward(rewards);
+  }
+
+  /** @internal */
+  abstract _bind(context: RewardContext): BoundReward;
+}
+
+/** A reward that can be part of a composite. */
+export class SingleReward extends Reward {
+  readonly name: string;
+
+  /** @internal */
+  constructor(
+    private readonly options: RewardOptions,
+    private readonly scorer: (context: RewardContext) => Partial<SingleRewardConfig>,
+    private readonly service?: IRewardService,
+  ) {
+    super();
+    this.name = options.name;
+  }
+
+  /** @internal */
+  _bind(context: RewardContext): BoundReward {
+    const { name, parser } = this.options;
+    const parseResponseConfig = parser && bindValue(parser, 'parser', 'ResponseParser.regex');
+    const singleRewardConfig = { rewardName: name, parseResponseConfig, ...this.scorer(context) };
+    return { config: { singleRewardConfig }, services: [this.service] };
+  }
+}
+
+class CompositeReward extends Reward {
+  constructor(private readonly rewards: WeightedReward[]) {
+    super();
+  }
+
+  _bind(context: RewardContext): BoundReward {
+    const parts = this.rewards.map(({ reward, weight }) => {
+      const { config, services } = (reward as Reward | undefined)?._bind?.(context) ?? {};
+      if (!config?.singleRewardConfig) {
+        throw new UserError(
+          'Each entry of a composite must be { reward, weight } with a single reward. Composites do not nest.',
+        );
+      }
+      return { weighted: { rewardConfig: config.singleRewardConfig, weight }, service: services?.[0] };
+    });
+    return {
+      config: { compositeRewardConfig: { weightedRewardConfigs: parts.map((part) => part.weighted) } },
+      services: parts.map((part) => part.service),
+    };
+  }
+}
+
+/** Plain JavaScript can pass a string where one of our values belongs. */
+function bindValue<T>(value: { _bind(): T }, prop: string, factory: string): T {
+  if (typeof value?._bind !== 'function')
+    throw new UserError(
+      `A reward's ${prop} is missing or of the wrong kind. Make it with ${factory}(…) or its like.`,
+    );
+  return value._bind();
+}
+
+/** Google answers a judge's short name with an opaque internal error. */
+function judgeName(options: AutoraterOptions, context: RewardContext): string {
+  if (!options.model)
+    throw new UserError(
+      `The autorater ${JSON.stringify(options.name)} has no model. There is no default judge: name one.`,
+    );
+  requireKnown({ "The autorater's location": options.location });
+  const model = String(options.model);
+  if (model.startsWith('projects/')) return model;
+  const location =
+    options.location ?? (/^gemini-[12]\./.test(model) ? context.location : servingLocation(context.location));
+  const full = `projects/${context.project}/locations/${location}/publishers/google/models/${model}`;
+  return hasToken(model)
+    ? expression((hcl) => `(startswith(${hcl(model)}, "projects/") ? ${hcl(model)} : ${hcl(full)})`)
+    : full;
+}

@@ -1,0 +1,43 @@
+export { DatasetBucket, type DatasetBucketProps, type IDatasetBucket } from './constructs/dataset-bucket';
+export type { TuningJobProps } from './constructs/job/props';
+export { RewardService } from './constructs/reward-service';
+export { RewardServiceMonitoring, type MonitoringOptions } from './constructs/service/monitoring';
+export {
+  Ingress,
+  VpcEgress,
+  type RewardServiceAttributes,
+  type RewardServiceProps,
+} from './constructs/service/props';
+export type { IRewardService } from './constructs/service/service-base';
+export { TuningJob } from './constructs/tuning-job';
+export { TuningProject, type TuningProjectProps } from './constructs/tuning-project';
+export { TuningServiceAgent } from './constructs/tuning-service-agent';
+export { AutoraterScorer, type MatchRewardOptions } from './constructs/values/autorater-scorer';
+export { BaseModel, type ContinueOptions } from './constructs/values/base-model';
+export {
+  Dataset,
+  type ExampleContent,
+  type ExampleFile,
+  type ExamplePart,
+  type TuningExample,
+} from './constructs/values/dataset';
+export { AdapterSize, ThinkingLevel, type Hyperparameters } from './constructs/values/hyperparameters';
+export { Match } from './constructs/values/match';
+export { PythonCode } from './constructs/values/python-code';
+export { ResponseParser } from './constructs/values/response-parser';
+export {
+  Reward,
+  SingleReward,
+  type AutoraterOptions,
+  type CloudRunOptions,
+  type CodeExecutionOptions,
+  type JsonMatchOptions,
+  type RewardOptions,
+  type StringMatchOptions,
+  type WeightedReward,
+} from './constructs/values/reward';
+export { RewardCode } from './constructs/values/reward-code';
+export type { Acknowledgement, Budget, RewardTest } from './spec/checks';
+export { ReplacePolicy } from './spec/launch';
+export type { NodeCodeOptions, PythonCodeOptions } from './spec/service';
+export { DatasetSplit, type TableMapping } from './spec/table';

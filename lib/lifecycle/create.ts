@@ -1,0 +1,66 @@
+/** The one call that costs money. */
+import { GoogleError, hasStatus } from '../google/errors';
+import { explainDenied, vertexUserOn } from '../google/permissions';
+import { TuningApi } from '../google/tuning';
+import type { Job } from '../spec/api';
+import { UserError } from '../spec/errors';
+import { LABEL_FORMAT, LABELS } from '../spec/labels';
+import type { LaunchTriggers } from '../spec/launch';
+import { ROLES } from '../spec/names';
+import { toWire } from '../spec/request';
+import type { Wanted } from './decide';
+import type { Host } from './host';
+import { StillSpreading, whileSpreading } from './spreading';
+
+/**
+ * Posts the job. Returns the error when Google may or may not have taken it, or asked us to slow down, and
+ * throws when Google refused it.
+ */
+export function createJob(host: Host, config: LaunchTriggers, wanted: Wanted): Promise<Job | GoogleError> {
+  const request = toWire(config.request) as { labels?: Record<string, string> };
+  const labels = {
+    ...request.labels,
+    [LABELS.format]: LABEL_FORMAT,
+    [LABELS.owner]: wanted.owner,
+    [LABELS.stack]: wanted.stack,
+    [LABELS.training]: wanted.training,
+    [LABELS.config]: wanted.config,
+    [LABELS.deployment]: wanted.deployment,
+  };
+  return whileSpreading(host, async () => {
+    try {
+      return await new TuningApi(host.client).create(config.project, config.location, { ...request, labels });
+    } catch (error) {
+      if (!(error instanceof GoogleError) || error.apiDisabled) throw error;
+      if (!error.ambiguous && /concurrent/i.test(error.detail)) throw quotaRefusal(error);
+      if (error.transient) return error;
+      throw await explained(host, error, config.project);
+    }
+  });
+}
+
+function quotaRefusal(error: GoogleError): UserError {
+  return new UserError(
+    `The project is at its quota of concurrent tuning jobs, so this job was not created, and nothing is lost. ` +
+      `Deploy again when a running job has ended (see \`rlft jobs\`), put jobs in line with startAfter, or ask Google for more quota.\n${error.message}`,
+  );
+}
+
+async function explained({ client }: Host, error: GoogleError, project: string): Promise<UserError> {
+  if (/serviceAccountTokenCreator/.test(error.detail)) {
+    return new StillSpreading(
+      `the tuning agent's ${ROLES.tokenCreator} on the job's service account`,
+      error.message,
+    );
+  }
+  if (
+    /@gcp-sa-(vertex-tune|aiplatform)\./.test(error.detail) &&
+    /permission|access|does not exist/i.test(error.detail)
+  ) {
+    return new StillSpreading("a grant to Google's service agent", error.message);
+  }
+  const cause = hasStatus(error, 403)
+    ? await explainDenied(client, error, vertexUserOn(project))
+    : (error as GoogleError).message;
+  return new UserError(`Google refused the job, so none was created. ${cause}`);
+}

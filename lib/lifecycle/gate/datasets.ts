@@ -1,0 +1,84 @@
+/** Reads a job's datasets and media once more, where Google will read them. */
+import { createReadStream } from 'node:fs';
+import { checkStream } from '../../dataset';
+import { hasStatus } from '../../google/errors';
+import { explainDenied } from '../../google/permissions';
+import { StorageApi, type StoredObject } from '../../google/storage';
+import { checkMediaFiles } from '../../rules';
+import type { Example } from '../../spec/api';
+import type { DatasetReport, MediaFile } from '../../spec/dataset';
+import type { Finding } from '../../spec/finding';
+import { DATASET_LIMITS } from '../../spec/limits';
+import { parseGcsUri, ROLES } from '../../spec/names';
+import { count, quote } from '../../spec/text';
+import type { Host } from '../host';
+
+const STATS_AT_ONCE = 16;
+
+export interface LoadedDataset {
+  /** Absent when the dataset could not be read. */
+  readonly report?: DatasetReport;
+  readonly examples: Map<number, Example>;
+  /** What the report cannot show: faults of access, size and media. */
+  readonly findings: Finding[];
+}
+
+/** `file` is the local copy of a dataset that this stack uploads. `keep` are the examples to return. */
+export async function loadDataset(
+  host: Host,
+  uri: string,
+  file: string | undefined,
+  keep: number[],
+): Promise<LoadedDataset> {
+  const storage = new StorageApi(host.client);
+  const unread = (message: string): LoadedDataset => ({ examples: new Map(), findings: [notFound(message)] });
+  // A rule reports the malformed URI.
+  if (!parseGcsUri(uri)) return { examples: new Map(), findings: [] };
+  let checked;
+  if (file) {
+    checked = await checkStream(createReadStream(file), uri, keep);
+  } else {
+    const object = await stat(host, uri);
+    if (typeof object === 'string') return unread(object);
+    if (!object) return unread(`${quote(uri, 300)} does not exist. Upload it, or correct the URI.`);
+    if (Number(object.size) > DATASET_LIMITS.fileBytes) {
+      return unread(
+        `${quote(uri, 300)} has ${count(Number(object.size), 'byte')}, and the limit is ${count(DATASET_LIMITS.fileBytes, 'byte')}. Use fewer examples.`,
+      );
+    }
+    checked = await storage.read(uri, (body) => checkStream(body, uri, keep));
+  }
+  return { ...checked, findings: await checkMedia(host, checked.report) };
+}
+
+function notFound(message: string): Finding {
+  return { rule: 'dataset/not-found', severity: 'error', message };
+}
+
+/** The object, undefined when there is none, or why the deployer may not look. */
+async function stat({ client }: Host, uri: string): Promise<StoredObject | undefined | string> {
+  try {
+    return await new StorageApi(client).stat(uri);
+  } catch (error) {
+    if (!hasStatus(error, 403)) throw error;
+    return explainDenied(client, error, `${ROLES.objectViewer} on bucket ${parseGcsUri(uri)?.bucket}`);
+  }
+}
+
+async function checkMedia(host: Host, { media, source }: DatasetReport): Promise<Finding[]> {
+  const queue = media.filter((file) => parseGcsUri(file.uri));
+  if (queue.length > 0) host.log(`Checking ${count(queue.length, 'media file')}.`);
+  const files: (MediaFile & { bytes?: number })[] = [];
+  const denied = new Map<string | undefined, string>();
+  const work = async (): Promise<void> => {
+    for (let file = queue.pop(); file; file = queue.pop()) {
+      const bucket = parseGcsUri(file.uri)?.bucket;
+      const object = denied.get(bucket) ?? (await stat(host, file.uri));
+      if (typeof object === 'string') denied.set(bucket, object);
+      else files.push({ ...file, bytes: object && Number(object.size) });
+    }
+  };
+  await Promise.all(Array.from({ length: STATS_AT_ONCE }, work));
+  files.sort((a, b) => a.line - b.line);
+  return [...[...denied.values()].map(notFound), ...checkMediaFiles(files, source)];
+}

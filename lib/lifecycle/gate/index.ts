@@ -1,0 +1,83 @@
+/** The last checks before a reinforcement tuning job is bought. */
+import { acknowledge, checkJob } from '../../rules';
+import type { TuningJobRequest } from '../../spec/api';
+import { UserError } from '../../spec/errors';
+import { formatFinding, hasErrors, type Finding } from '../../spec/finding';
+import type { GateSettings } from '../../spec/launch';
+import { toWire } from '../../spec/request';
+import { quote } from '../../spec/text';
+import type { Host } from '../host';
+import { loadDataset } from './datasets';
+import { PLAIN_TESTS, tryReward, type Trial } from './rewards';
+
+export interface GateInput extends GateSettings {
+  readonly project: string;
+  readonly location: string;
+  readonly request: TuningJobRequest;
+}
+
+export interface GateResult {
+  readonly trials: Trial[];
+  readonly findings: Finding[];
+}
+
+/** The rules of synth, now that every value is known, and then Google's validation of the reward. */
+export async function runGate(host: Host, input: GateInput): Promise<GateResult> {
+  const { project, location, files } = input;
+  const { request, rewardTests, budget } = toWire(input);
+  const { trainingDatasetUri, validationDatasetUri, singleRewardConfig, compositeRewardConfig } =
+    request.reinforcementTuningSpec;
+  const tests = [...rewardTests, ...PLAIN_TESTS];
+
+  const keep = tests.map((test) => test.example);
+  const training = await loadDataset(host, trainingDatasetUri, files.training, keep);
+  const validation = validationDatasetUri
+    ? await loadDataset(host, validationDatasetUri, files.validation, [])
+    : undefined;
+  const facts = { request, location, rewardTests, budget, services: [] };
+  const findings = acknowledge(
+    [
+      ...training.findings,
+      ...(validation?.findings ?? []),
+      ...checkJob({
+        ...facts,
+        training: training.report,
+        validation: validation?.report,
+        example: (number) => training.examples.get(number),
+      }),
+    ],
+    input.acknowledge,
+  );
+  if (hasErrors(findings)) return { trials: [], findings };
+
+  const target = { project, location, rewards: { singleRewardConfig, compositeRewardConfig } };
+  const trials: Trial[] = [];
+  for (const test of tests) {
+    const example = training.examples.get(test.example);
+    if (example) trials.push(await tryReward(host, target, test, example));
+  }
+  if (trials.length === 0)
+    host.log('Warning: no training example could be read, so the reward was not tried.');
+  const failures = trials.flatMap((trial) => trial.findings);
+  const ofTrials = acknowledge(failures, input.acknowledge).filter((finding) =>
+    finding.rule.startsWith('gate/'),
+  );
+  return { trials, findings: [...findings, ...ofTrials] };
+}
+
+export function describeTrial({ example, response, reward }: Trial): string {
+  return `Example ${example}, response ${quote(response, 60)}: ${reward === undefined ? 'failed' : `reward ${reward}`}.`;
+}
+
+/** Throws unless the job may be created. */
+export async function passGate(host: Host, input: GateInput): Promise<void> {
+  host.log('Checking the data, and trying the reward through the validation API.');
+  const { trials, findings } = await runGate(host, input);
+  for (const trial of trials) host.log(describeTrial(trial));
+  for (const finding of findings.filter(({ severity }) => severity === 'warning')) {
+    host.log(`Warning: ${formatFinding(finding)}`);
+  }
+  const errors = findings.filter(({ severity }) => severity === 'error');
+  if (errors.length > 0)
+    throw new UserError(`No job was created.\n\n${errors.map(formatFinding).join('\n\n')}`);
+}

@@ -1,0 +1,103 @@
+/** Tries the reward on Google's own validation API, which calls it as the job will. */
+import { hasStatus } from '../../google/errors';
+import { needing, vertexUserOn } from '../../google/permissions';
+import { TuningApi } from '../../google/tuning';
+import type { Example, RewardConfig } from '../../spec/api';
+import type { RewardTest } from '../../spec/checks';
+import type { Finding } from '../../spec/finding';
+import { ROLES } from '../../spec/names';
+import { modelResponse, rewardsOf } from '../../spec/rewards';
+import { oneLine, quote } from '../../spec/text';
+import { readValidation, type Validation } from '../../spec/validation';
+import type { Host } from '../host';
+import { StillSpreading, whileSpreading } from '../spreading';
+
+/** Google's rewards are 32-bit floats. */
+const TOLERANCE = 1e-6;
+
+/** A reward must survive a response that ignores the format it hopes for. */
+export const PLAIN_TESTS: RewardTest[] = [1, 2, 3].map((example) => ({
+  example,
+  response: 'I am not sure.',
+}));
+
+export interface RewardTarget {
+  readonly project: string;
+  readonly location: string;
+  readonly rewards: RewardConfig;
+}
+
+export interface Trial extends RewardTest {
+  /** Absent when the reward failed. */
+  readonly reward?: number;
+  readonly rewards: Validation['rewards'];
+  readonly findings: Finding[];
+}
+
+export async function tryReward(
+  host: Host,
+  target: RewardTarget,
+  test: RewardTest,
+  example: Example,
+): Promise<Trial> {
+  const { overall, error, rewards } = await whileSpreading(host, () => validate(host, target, test, example));
+  const place = `example ${test.example} with the response ${quote(test.response)}`;
+  const names = rewards.map(({ name }) => quote(name)).join(', ');
+  const failed = rewards.filter((reward) => reward.error);
+  const causes =
+    failed.length > 0
+      ? failed.map((reward) => [quote(reward.name), reward.error])
+      : error
+        ? [[names, error]]
+        : [];
+  const findings = causes.map(([name, cause]): Finding => {
+    const message = `Reward ${name} failed on ${place}: ${oneLine(cause ?? '', 1000)}\nMend the reward; \`rlft score\` tries it locally.`;
+    return { rule: 'gate/reward-error', severity: 'error', message };
+  });
+  if (findings.length > 0) return { ...test, rewards, findings };
+
+  const { atLeast = -Infinity, atMost = Infinity } = test;
+  const broken =
+    overall < atLeast - TOLERANCE
+      ? `at least ${atLeast}`
+      : overall > atMost + TOLERANCE && `at most ${atMost}`;
+  if (broken) {
+    const parts = rewards.map(
+      ({ name, reward, info }) => `${quote(name)} gave ${reward}${info ? ` (${oneLine(info)})` : ''}`,
+    );
+    const message = `The reward is ${overall} on ${place}, and rewardTests expects ${broken}: ${parts.join(', ')}.\nMend the reward or the test.`;
+    findings.push({ rule: 'gate/reward-test', severity: 'error', message });
+  }
+  return { ...test, reward: overall, rewards, findings };
+}
+
+async function validate(
+  { client }: Host,
+  target: RewardTarget,
+  test: RewardTest,
+  example: Example,
+): Promise<Validation> {
+  const { project, location, rewards } = target;
+  const configs = rewardsOf(rewards).map(({ rewardConfig }) => rewardConfig);
+  const names = configs.map((config) => config.rewardName);
+  const request = { ...rewards, example, sampleResponse: modelResponse(test.response) };
+  const reply = await needing(client, vertexUserOn(project), () =>
+    new TuningApi(client).validateReward(project, location, request),
+  ).catch((error: unknown) => {
+    if (hasStatus(error, 400)) return { error: error.detail, rewardInfoDetails: undefined };
+    throw error;
+  });
+
+  const validation = readValidation(reply, names);
+  for (const { rewardName } of configs.filter((config) => config.cloudRunRewardScorer)) {
+    // Google's own error only: a 403 that the user's code met and reported is not about our grant.
+    const cause = reply.rewardInfoDetails?.[rewardName]?.errorStatus?.message ?? validation.error ?? '';
+    if (/\b403\b|forbidden|permission[ _]denied|run\.routes\.invoke/i.test(cause)) {
+      throw new StillSpreading(
+        `the tuning agent's ${ROLES.invoker} on the service of reward ${quote(rewardName)}`,
+        `Reward ${quote(rewardName)} was refused on example ${test.example}: ${oneLine(cause)}`,
+      );
+    }
+  }
+  return validation;
+}

@@ -1,0 +1,54 @@
+/** What the user should know about a construct's job, though the deploy goes on. */
+import { StorageApi } from '../google/storage';
+import type { Job } from '../spec/api';
+import { hasEnded, hasSucceeded } from '../spec/job-state';
+import type { LaunchInput } from '../spec/launch';
+import { matches, type Wanted } from './decide';
+import type { Host } from './host';
+import { describeJob } from './jobs';
+
+/** Why the job may not start yet, if so. */
+export function deferral({ job }: LaunchInput): string | undefined {
+  const unmet = job.waitsFor.find((prerequisite) => String(prerequisite.met) !== 'true');
+  return (
+    unmet && `Deferred: ${unmet.job} must ${unmet.must} first. Deploy again once it has, and this job starts.`
+  );
+}
+
+export async function warningsAbout(
+  host: Host,
+  job: Job,
+  input: LaunchInput,
+  wanted: Wanted,
+): Promise<string[]> {
+  if (!matches(job, wanted, 'training')) {
+    return [
+      `The configuration has changed, but replacePolicy is NEVER, so the old job stays: ${describeJob(job)}. Set replacePolicy: ReplacePolicy.WHEN_FINISHED to start a new one.`,
+    ];
+  }
+  const failed = hasEnded(job) && !hasSucceeded(job);
+  const retry = `${describeJob(job)}. It is not started again by itself: set attempt: ${input.job.attempt + 1} to retry.`;
+  return [...(failed ? [retry] : []), ...(await rewrittenObjects(host, job, input))];
+}
+
+/** A dataset that we did not upload counts by its URI, so new content there starts nothing. */
+async function rewrittenObjects({ client }: Host, job: Job, { job: config }: LaunchInput): Promise<string[]> {
+  const byReference = (value: unknown, path: string[]): string[] => {
+    if (typeof value === 'object' && value !== null) {
+      return Object.entries(value).flatMap(([key, child]) => byReference(child, [...path, key]));
+    }
+    const isDataset = typeof value === 'string' && path.at(-1)?.endsWith('DatasetUri');
+    return isDataset && !(path.join('.') in config.standIns) ? [value] : [];
+  };
+  const warnings: string[] = [];
+  for (const uri of byReference(config.request, [])) {
+    // Only a courtesy, so an object that cannot be read is passed over.
+    const object = await new StorageApi(client).stat(uri).catch(() => undefined);
+    if (object && Date.parse(object.timeCreated) > Date.parse(job.createTime)) {
+      warnings.push(
+        `${uri} was rewritten (generation ${object.generation}) after ${job.name} was created. To train on the new content, set attempt: ${config.attempt + 1}.`,
+      );
+    }
+  }
+  return warnings;
+}

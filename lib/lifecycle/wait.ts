@@ -1,0 +1,61 @@
+import { MINUTE, SECOND } from '../google/clock';
+import { GoogleError } from '../google/errors';
+import { TuningApi } from '../google/tuning';
+import type { Job } from '../spec/api';
+import { UserError } from '../spec/errors';
+import { hasEnded, hasSucceeded } from '../spec/job-state';
+import type { LaunchInput } from '../spec/launch';
+import { count } from '../spec/text';
+import type { Host } from './host';
+import { describeJob } from './jobs';
+import { deferral } from './notices';
+import { launchedJob } from './read';
+
+const DEFAULT_TIMEOUT_MINUTES = 72 * 60;
+const POLL = 30 * SECOND;
+const REPORT_EVERY = 10 * MINUTE;
+
+/** Follows the job to its end. It never cancels: an interrupted wait leaves the job running. */
+export async function wait(host: Host, input: LaunchInput): Promise<void> {
+  const { client, log } = host;
+  let job = await launchedJob(host, input);
+  if (!job) {
+    if (deferral(input)) return log('The job is deferred, so there is nothing to wait for yet.');
+    throw new UserError('The launch finished, but its job is not listed. See `rlft jobs`, and deploy again.');
+  }
+
+  const limit = Number(input.waitTimeoutMinutes ?? DEFAULT_TIMEOUT_MINUTES);
+  const started = client.clock.now();
+  let reported = { line: '', at: started };
+  while (!hasEnded(job)) {
+    const now = client.clock.now();
+    const minutes = Math.floor((now - started) / MINUTE);
+    if (!(now - started < limit * MINUTE)) {
+      throw new UserError(
+        `${describeJob(job)} after ${count(minutes, 'minute')}, the limit of waitTimeoutMinutes. It runs on: deploy again to go on waiting.`,
+      );
+    }
+    const line = `${describeJob(job)}, with ${count(job.tunedModel?.checkpoints?.length ?? 0, 'checkpoint')}`;
+    if (line !== reported.line || now - reported.at >= REPORT_EVERY) {
+      log(`${line}, after ${count(minutes, 'minute')} of waiting.`);
+      reported = { line, at: now };
+    }
+    await client.clock.sleep(POLL);
+    job = await poll(host, job);
+  }
+  if (!hasSucceeded(job)) {
+    throw new UserError(`${describeJob(job)}. To retry, set attempt: ${input.job.attempt + 1}.`);
+  }
+  log(`${describeJob(job)}.`);
+}
+
+/** A wait of days outlasts an outage. */
+async function poll({ client, log }: Host, job: Job): Promise<Job> {
+  try {
+    return await new TuningApi(client).get(job.name);
+  } catch (error) {
+    if (!(error instanceof GoogleError && error.transient)) throw error;
+    log(`Still waiting, though ${error.message}`);
+    return job;
+  }
+}

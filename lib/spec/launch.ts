@@ -1,0 +1,116 @@
+/** What Terraform hands to the lifecycle program. What stands in state is a stored format. */
+import type { Acknowledgement, Budget, RewardTest } from './checks';
+import type { Connection } from './connection';
+
+/** What a deploy does when the configuration differs from that of the job it started before. */
+export enum ReplacePolicy {
+  /** While the old job is live, the plan fails. Once it has ended, a new job starts. */
+  WHEN_FINISHED = 'WHEN_FINISHED',
+  /** A live job is cancelled, and a new one starts. */
+  ALWAYS = 'ALWAYS',
+  /** While the old job is live, the plan fails. Once it has ended, it stays, with a warning. */
+  NEVER = 'NEVER',
+}
+
+/** What decides whether two jobs are the same. */
+export interface JobConfig<Request = object> {
+  readonly location: string;
+  readonly attempt: number;
+  readonly request: Request;
+  /** By dotted path in the request: what is hashed in place of a URL or URI that we create. */
+  readonly standIns: Record<string, unknown>;
+}
+
+/** Who a job belongs to, and what may be done to it. */
+export interface Ownership {
+  readonly project: string;
+  readonly jobKey: string;
+  readonly replacePolicy: ReplacePolicy;
+}
+
+/** What the program needs besides, and what starts nothing when it changes. */
+export interface Context {
+  /** The construct's path, for messages. */
+  readonly path: string;
+  readonly connection: Connection;
+  /** The app, workspace and stack. */
+  readonly stackKey: string;
+  /** The keys of every job in the stack. */
+  readonly stackJobKeys: string[];
+}
+
+/** The query of `before`: the configuration as far as a plan knows it. */
+export interface PlanInput extends JobConfig, Ownership, Context {
+  /** The services, buckets and account that a running job needs. */
+  readonly uses: string[];
+}
+
+export interface Prerequisite {
+  readonly job: string;
+  readonly must: 'end' | 'succeed';
+  /** `true` or `false`, since a data source returns only strings. */
+  readonly met: string;
+}
+
+/** The triggers of `launch`. */
+export interface LaunchTriggers<Request = object> extends JobConfig<Request>, Ownership {
+  readonly configHash: string;
+  /** The guard's id. */
+  readonly deployment: string;
+  readonly waitsFor: Prerequisite[];
+}
+
+export interface GateSettings {
+  readonly rewardTests: RewardTest[];
+  readonly acknowledge: Acknowledgement[];
+  readonly budget?: Budget;
+  /** The canonical files of uploaded datasets, relative to the stack's folder. */
+  readonly files: { readonly training?: string; readonly validation?: string };
+}
+
+/** The input of `launch`, `wait` and `after`. */
+export interface LaunchInput<Request = object> {
+  readonly job: LaunchTriggers<Request>;
+  readonly context: Context;
+  readonly gate?: GateSettings;
+  readonly waitTimeoutMinutes?: number;
+}
+
+/** The input of `guard`. */
+export interface GuardInput {
+  readonly job: {
+    readonly path: string;
+    readonly project: string;
+    readonly location: string;
+    readonly jobKey: string;
+    readonly connection: Connection;
+  };
+  readonly deployment: string;
+}
+
+/** The input of `prepare`. */
+export interface PrepareInput {
+  readonly project: string;
+  readonly projectNumber: string;
+  readonly grants: { readonly member: string; readonly role: string }[];
+  readonly connection: Connection;
+}
+
+export type BeforeResult = Record<'configHash' | 'trainingHash' | 'refusal', string>;
+
+export type AfterResult = Record<
+  | 'name'
+  | 'state'
+  | 'tunedModel'
+  | 'endpoint'
+  | 'endpointUrl'
+  | 'checkpointUrls'
+  | 'ended'
+  | 'succeeded'
+  | 'warning'
+  | 'error',
+  string
+>;
+
+/** A provisioner's input arrives gzipped, in base64, in variables named this and a number from 0. */
+export const INPUT_VARIABLE = 'RLFT_INPUT_';

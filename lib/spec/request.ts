@@ -1,0 +1,44 @@
+/** The last step between Terraform's values and the API's. */
+import { mapChildren } from './unknown';
+
+const INT64_FIELDS = ['epochCount', 'stepCount'];
+const TEXT_FIELDS = [
+  'checkpointId',
+  'expression',
+  'keyName',
+  'rewardName',
+  'response',
+  'description',
+  'tunedModelDisplayName',
+];
+const NUMBER_FIELDS = [
+  ...[
+    'learningRateMultiplier',
+    'batchSize',
+    'samplesPerPrompt',
+    'evaluateInterval',
+    'checkpointInterval',
+    'maxOutputTokens',
+  ],
+  ...['weight', 'correctAnswerReward', 'wrongAnswerReward', 'samplingCount'],
+  ...['example', 'atLeast', 'atMost', 'maxUsd', 'outputTokensPerSample', 'usdPerMillionTokens'],
+];
+
+/**
+ * Gives each field its wire type, since a token's value has the type of its variable, and drops nulls,
+ * which are how Terraform says "unset".
+ */
+export function toWire<T>(value: T): T {
+  const convert = (item: unknown, field: string, parent: string): unknown => {
+    if (item === null) return undefined;
+    const isText = parent === 'labels' || INT64_FIELDS.includes(field) || TEXT_FIELDS.includes(field);
+    if (isText) return typeof item === 'number' || typeof item === 'boolean' ? String(item) : item;
+    const isNumeric = typeof item === 'string' && item.trim() !== '' && Number.isFinite(Number(item));
+    if (isNumeric && NUMBER_FIELDS.includes(field)) return Number(item);
+    // A judge's generationConfig is the user's own JSON.
+    return field === 'generationConfig'
+      ? item
+      : mapChildren(item, (child, key) => convert(child, key, field));
+  };
+  return convert(value, '', '') as T;
+}
