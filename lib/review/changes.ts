@@ -21,6 +21,19 @@ function inSameProject(a: ManifestJob, b: ManifestJob): boolean {
   return first === undefined || second === undefined || first === second;
 }
 
+const stackOf = (job: ManifestJob): string => job.stackKey ?? job.path.split('/')[0]!;
+
+/** Whether the launch would take `before`'s job for this one's under another name, and refuse to buy it again. */
+function blocks(before: ManifestJob, after: ManifestJob, newer: ManifestJob[]): boolean {
+  const isSame =
+    before.configHash === after.configHash ||
+    (before.trainingHash === after.trainingHash && stackOf(before) === stackOf(after));
+  const hasConstruct = newer.some(
+    (job) => stackOf(job) === stackOf(after) && ownerOf(job) === ownerOf(before),
+  );
+  return isSame && inSameProject(before, after) && !hasConstruct;
+}
+
 function sameOwner(before: ManifestJob, after: ManifestJob): Verdict {
   const policy = after.replacePolicy;
   const retrains = before.trainingHash !== after.trainingHash;
@@ -55,7 +68,7 @@ function sameOwner(before: ManifestJob, after: ManifestJob): Verdict {
 }
 
 /** `before` is the job that this one looks like a renamed or moved form of. */
-function newOwner(before: ManifestJob | undefined, after: ManifestJob): Verdict {
+function newOwner(before: ManifestJob | undefined, after: ManifestJob, isBlocked: boolean): Verdict {
   if (!before) return { action: 'starts', reasons: ['It is new.'] };
   if (!inSameProject(before, after)) {
     return {
@@ -66,7 +79,7 @@ function newOwner(before: ManifestJob | undefined, after: ManifestJob): Verdict 
   const cause =
     before.path === after.path ? 'Its jobKey has changed.' : `It looks like ${before.path} under a new name.`;
   const keep = `To keep the old job, set jobKey: '${ownerOf(before)}' (for the default workspace).`;
-  if (before.configHash === after.configHash) {
+  if (isBlocked) {
     const refusal =
       'If the old job is running or has succeeded, the plan is refused, so that it is not bought twice. Otherwise a new job starts.';
     return { action: 'refused', reasons: [cause, refusal, keep] };
@@ -107,14 +120,14 @@ function compareJobs(older: ManifestJob[], newer: ManifestJob[], against: string
   const changes = newer.map((after) => {
     const same = older.find((before) => isSame(before, after));
     if (same) return changeOf(same, after, sameOwner(same, after));
-    const here = gone.filter((before) => inSameProject(before, after));
+    const blocker = older.find((before) => blocks(before, after, newer));
     const before =
-      here.find(({ configHash }) => configHash === after.configHash) ??
+      blocker ??
       gone.find(({ path }) => path === after.path) ??
-      here.find(({ trainingHash }) => trainingHash === after.trainingHash);
-    const verdict = newOwner(before, after);
+      gone.find(({ trainingHash }) => trainingHash === after.trainingHash);
     // A refused plan leaves the old job as it is, with its construct.
-    if (before && verdict.action === 'refused') claimed.add(before);
+    if (blocker && stackOf(blocker) === stackOf(after)) claimed.add(blocker);
+    const verdict = newOwner(before, after, blocker !== undefined);
     return changeOf(before, after, verdict);
   });
   const removed = gone
