@@ -38,7 +38,7 @@ function instruction(value: Json, draft: Draft): Json | undefined {
   const content = draft.fields(value, 'systemInstruction', CONTENT_FIELDS);
   if (!content) return undefined;
   const parts = normaliseParts(content.get('parts') ?? [], 'systemInstruction.parts', draft);
-  if (parts.some((part) => !part.has('text'))) {
+  if (draft.usable && parts.some((part) => !part.has('text'))) {
     draft.report('system-instruction', '"systemInstruction" takes text only. Move the rest to "contents".');
   }
   const filled = parts.filter((part) => textOf(part)?.bytes.length !== 0);

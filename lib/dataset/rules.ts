@@ -10,7 +10,10 @@ export interface DatasetRule {
 
 /** `unusable` is an error after which there is no example to keep. */
 const RULES = {
-  unreadable: ['unusable', 'The file is missing, is not a regular file, or changed while it was read.'],
+  unreadable: [
+    'unusable',
+    'The file is missing, is no regular file, changed meanwhile, or has 1,000 broken lines.',
+  ],
   'file-size': ['unusable', 'The file, or its canonical form, is larger than 1 GB.'],
   'line-size': ['unusable', 'An example or a row is larger than 32 MiB.'],
   nesting: ['unusable', 'JSON is nested more than 100 deep.'],

@@ -66,7 +66,7 @@ export class CsvReader {
       return null;
     };
     try {
-      parse(batch, { ...csvOptions(this.header!.delimiter, this.plan), on_record: onRecord });
+      parse(batch, { ...csvOptions(this.header!, this.plan), on_record: onRecord });
       return true;
     } catch (error) {
       if (error instanceof CsvError && error.code === 'CSV_QUOTE_NOT_CLOSED') return false;
@@ -78,14 +78,14 @@ export class CsvReader {
 
   private row(cells: string[], source: Buffer): void {
     const { findings, line } = this;
-    const { names, delimiter } = this.header!;
+    const { names, delimiter, spaced } = this.header!;
     if (cells.every(isBlank)) return;
     if (!isUtf8(source)) return findings.add('encoding', line, NOT_UNICODE);
     if (cells.length === names.length && cells.every((cell, at) => cell.trim() === names[at]!.trim())) {
       return findings.add('table-skipped', line, 'Skipped a repeat of the header.');
     }
     const misquoted =
-      this.plan.mapping.quoting === false ? undefined : misquotedCell(cells, source.toString());
+      this.plan.mapping.quoting === false ? undefined : misquotedCell(cells, source.toString(), spaced);
     if (misquoted !== undefined) {
       return findings.add(
         'table-row',
@@ -127,13 +127,14 @@ function isBlank(cell: string): boolean {
 }
 
 /** A cell that opens with a quote and goes on after it closes. A stray quote can swallow whole rows that way. */
-function misquotedCell(cells: string[], source: string): string | undefined {
+function misquotedCell(cells: string[], source: string, spaced: boolean): string | undefined {
   let at = 0;
   for (const cell of cells) {
     const quoted = source[at] === '"';
     const written = quoted ? `"${cell.replaceAll('"', '""')}"` : cell;
     if (!source.startsWith(written, at) || (!quoted && /^ +"/.test(cell))) return cell;
     at += written.length + 1;
+    if (spaced && source[at] === ' ') at++;
   }
   return undefined;
 }

@@ -9,9 +9,14 @@ import type { TablePlan } from './table-mapping';
 const LINES_SEARCHED = 50;
 const HEADER_BYTES = 1 << 16;
 
-export interface Header {
-  readonly names: string[];
+interface Dialect {
   readonly delimiter: string;
+  /** The header has a space after each delimiter, so such a space is no part of a cell. */
+  readonly spaced: boolean;
+}
+
+export interface Header extends Dialect {
+  readonly names: string[];
   readonly line: number;
   readonly offset: number;
 }
@@ -21,9 +26,12 @@ export function csvParser(): typeof import('csv-parse/sync') {
   return require('csv-parse/sync') as typeof import('csv-parse/sync');
 }
 
-export function csvOptions(delimiter: string, { mapping }: TablePlan): import('csv-parse/sync').Options {
+export function csvOptions(
+  { delimiter, spaced }: Dialect,
+  { mapping }: TablePlan,
+): import('csv-parse/sync').Options {
   return {
-    delimiter,
+    delimiter: spaced ? [`${delimiter} `, delimiter] : delimiter,
     quote: mapping.quoting ?? true,
     record_delimiter: ['\r\n', '\n', '\r'],
     relax_column_count: true,
@@ -42,7 +50,7 @@ export function placesOf(column: string, names: readonly string[]): number[] {
 }
 
 export function missingColumns(missing: string[], names: Iterable<string>): string {
-  return `There is no column ${listNames(missing)}. The columns are ${listNames(names, 12)}. Correct the name in the mapping.`;
+  return `There is no column ${listNames(missing)}. The columns are ${listNames(names, 12)}. Add it, or correct the mapping.`;
 }
 
 /** The first line that has every column. Stops the check when none has. */
@@ -65,7 +73,8 @@ export function findHeader(head: Buffer, plan: TablePlan, findings: Findings): H
     }
     const bytes = head.subarray(offset, offset + Math.max(HEADER_BYTES, content.length));
     const candidates = delimiters
-      .map((delimiter) => ({ names: firstRecord(bytes, delimiter, plan), delimiter, line, offset }))
+      .map((delimiter) => dialectOf(content, delimiter))
+      .map((dialect) => ({ ...dialect, names: firstRecord(bytes, dialect, plan), line, offset }))
       .sort((a, b) => missingFrom(a).length - missingFrom(b).length || b.names.length - a.names.length);
     const header = candidates[0]!;
     if (!missingFrom(header).length) {
@@ -90,10 +99,15 @@ export function findHeader(head: Buffer, plan: TablePlan, findings: Findings): H
   findings.stop('table-column', nearest.line, missingColumns(missingFrom(nearest), nearest.names) + hint);
 }
 
-function firstRecord(bytes: Buffer, delimiter: string, plan: TablePlan): string[] {
+function dialectOf(header: string, delimiter: string): Dialect {
+  const later = header.split(delimiter).slice(1);
+  return { delimiter, spaced: later.length > 0 && later.every((name) => name.startsWith(' ')) };
+}
+
+function firstRecord(bytes: Buffer, dialect: Dialect, plan: TablePlan): string[] {
   const { parse, CsvError } = csvParser();
   try {
-    return parse(bytes, { ...csvOptions(delimiter, plan), to: 1 })[0] ?? [];
+    return parse(bytes, { ...csvOptions(dialect, plan), to: 1 })[0] ?? [];
   } catch (error) {
     if (error instanceof CsvError) return [];
     throw error;

@@ -1,0 +1,224 @@
+import { buildSync } from 'esbuild';
+import { execFile, spawnSync } from 'node:child_process';
+import { linkSync, readdirSync, readFileSync, rmSync, statSync, utimesSync, writeFileSync } from 'node:fs';
+import { basename, join, relative } from 'node:path';
+import { PassThrough } from 'node:stream';
+import { promisify } from 'node:util';
+import { prepareDataset, readExamples, type DatasetSource } from '../../lib/dataset';
+import { CACHE_LIMITS } from '../../lib/dataset/cache';
+import { withProgress } from '../../lib/dataset/progress';
+import { ROOT, tempFolder, writeFiles } from '../support/files';
+import { example, jsonl } from './support';
+
+function setUp(content = jsonl(example('one'))) {
+  const folder = tempFolder({ 'data.txt': content });
+  const [path, cacheDir] = [join(folder, 'data.txt'), join(folder, 'cache')];
+  const prepare = (source: DatasetSource = { kind: 'file', path }) => {
+    let checked = false;
+    const prepared = prepareDataset(source, { cacheDir, onProgress: () => (checked = true) });
+    return { ...prepared, checked, examples: [...readExamples(prepared.file)] };
+  };
+  const age = (ms: number) => {
+    const then = new Date(Date.now() - ms);
+    for (const name of readdirSync(cacheDir)) utimesSync(join(cacheDir, name), then, then);
+  };
+  return { folder, path, cacheDir, prepare, age };
+}
+
+test('checks a file once, leaves it alone, and names it by its relative path', () => {
+  const rows = [example('é'.repeat(700_000)), example('two')];
+  const { path, prepare } = setUp(jsonl(...rows));
+
+  const first = prepare();
+  const second = prepare();
+
+  expect(first).toMatchObject({ checked: true, examples: rows, report: { source: relative('.', path) } });
+  expect(second).toEqual({ ...first, checked: false });
+  expect(readFileSync(path, 'utf8')).toBe(jsonl(...rows));
+});
+
+test('sees a change that keeps the size and the time', () => {
+  const { path, prepare } = setUp();
+  utimesSync(path, 1000, 1000);
+  prepare();
+
+  writeFileSync(path, jsonl(example('two')));
+  utimesSync(path, 1000, 1000);
+
+  expect(prepare().examples).toEqual([example('two')]);
+});
+
+test('keeps a result for each mapping', () => {
+  const { path, prepare } = setUp('a,b\n1,2\n');
+  const by = (prompt: string) => prepare({ kind: 'table', path, mapping: { prompt } });
+
+  expect([by('{{a}}'), by('{{b}}'), by('{{a}}')]).toMatchObject([
+    { checked: true, examples: [example('1')] },
+    { checked: true, examples: [example('2')] },
+    { checked: false, examples: [example('1')] },
+  ]);
+});
+
+test('a file that is gone is a finding, and is read when it is back', () => {
+  const { path, prepare } = setUp();
+  prepare();
+
+  rmSync(path);
+  expect(prepare()).toMatchObject({ examples: [], report: { findings: [{ rule: 'dataset/unreadable' }] } });
+  writeFileSync(path, jsonl(example('one')));
+  expect(prepare()).toMatchObject({ examples: [example('one')], report: { findings: [] } });
+});
+
+test.each<[string, (file: string, record: string) => void]>([
+  ['a lost copy', (file) => rmSync(file)],
+  ['a cut record', (_file, record) => writeFileSync(record, '{"che')],
+  [
+    'a record of other checks',
+    (_file, record) => writeFileSync(record, readFileSync(record, 'utf8').replace('"checker":"', '$&old')),
+  ],
+  [
+    'an edit through a hard link',
+    (file) => {
+      linkSync(file, `${file}.asset`);
+      writeFileSync(`${file}.asset`, readFileSync(file, 'utf8').replace('one', 'two'));
+      utimesSync(file, new Date(), new Date(Date.now() + 1000));
+    },
+  ],
+  [
+    'data lost in a power cut',
+    (file, record) => {
+      writeFileSync(file, Buffer.alloc(statSync(file).size));
+      const entry = JSON.parse(readFileSync(record, 'utf8'));
+      writeFileSync(record, JSON.stringify({ ...entry, mtimeMs: statSync(file).mtimeMs }));
+      utimesSync(record, 1000, 1000);
+    },
+  ],
+])('mends %s', (_name, damage) => {
+  const { prepare } = setUp();
+  const { file } = prepare();
+
+  damage(file, file.replace(/-\w+\.jsonl$/, '.json'));
+
+  expect(prepare()).toMatchObject({ checked: true, examples: [example('one')] });
+});
+
+test('a cache that cannot be written is a clear error', () => {
+  const { folder, prepare } = setUp();
+  writeFiles(folder, { cache: '' });
+
+  expect(prepare).toThrow(/dataset cache .* cannot be written: part of the path is not a folder/);
+});
+
+describe('the cache stays bounded', () => {
+  const inline = (text: string): DatasetSource => ({ kind: 'examples', examples: [example(text)] });
+
+  test('when a file is edited again and again', () => {
+    const { path, cacheDir, prepare } = setUp();
+
+    for (let version = 0; version < 10; version++) {
+      writeFileSync(path, jsonl(example(`v${version}`)));
+      expect(prepare().examples).toEqual([example(`v${version}`)]);
+    }
+
+    expect(readdirSync(cacheDir).length).toBeLessThanOrEqual(4);
+  });
+
+  test('with many datasets, sparing those in use', () => {
+    const { cacheDir, prepare, age } = setUp();
+    const many = CACHE_LIMITS.slots + 5;
+    for (let index = 0; index < many; index++) prepare(inline(`q${index}`));
+    expect(readdirSync(cacheDir)).toHaveLength(2 * many);
+
+    age(2 * CACHE_LIMITS.inUseMs);
+    prepare();
+
+    expect(readdirSync(cacheDir)).toHaveLength(2 * CACHE_LIMITS.slots);
+  });
+
+  test("by dropping what is long unused, and no file of someone else's", () => {
+    const { cacheDir, prepare, age } = setUp();
+    const old = prepare(inline('old')).file;
+    writeFiles(cacheDir, { 'notes.json': '' });
+
+    age(2 * CACHE_LIMITS.unusedMs);
+    prepare();
+
+    expect(readdirSync(cacheDir)).not.toContain(basename(old));
+    expect(readdirSync(cacheDir)).toContain('notes.json');
+  });
+});
+
+describe('bundled, in processes of its own', () => {
+  const script = join(tempFolder(), 'synth.js');
+  const rows = Array.from({ length: 300 }, (_, at) => example(`${at} ${'text '.repeat(2000)}`));
+  beforeAll(() => {
+    const contents = `
+      const [source, cacheDir, crash] = JSON.parse(process.argv[2]);
+      const { prepareDataset, readExamples } = require('./lib/dataset');
+      const onProgress = () => crash && process.kill(process.pid, 'SIGKILL');
+      const { report, file } = prepareDataset(source, { cacheDir, onProgress });
+      console.log(report.sha256, [...readExamples(file)].length);`;
+    buildSync({ stdin: { contents, resolveDir: ROOT }, outfile: script, bundle: true, platform: 'node' });
+  });
+  const synth = async (args: unknown[], env = {}) =>
+    (await promisify(execFile)(process.execPath, [script, JSON.stringify(args)], { env })).stdout.trim();
+
+  test('synths that run at once agree, in any locale', async () => {
+    const { path, cacheDir, prepare } = setUp(
+      `I\n${rows.map((row) => row.contents[0]!.parts[0]!.text).join('\n')}`,
+    );
+    const source = {
+      kind: 'table',
+      path,
+      mapping: { prompt: '{{i}}', references: { ä: 'I', Z: 'I', a: 'I' } },
+    } as const;
+
+    const results = await Promise.all(
+      ['C', 'tr_TR.UTF-8', 'sv_SE.UTF-8'].map((LC_ALL) => synth([source, cacheDir], { LC_ALL })),
+    );
+
+    expect(new Set(results)).toEqual(new Set([`${prepare(source).report.sha256} 300`]));
+  });
+
+  test('a crash leaves nothing that is used, or that stays', () => {
+    const { path, cacheDir, prepare, age } = setUp(jsonl(...rows));
+    const { signal } = spawnSync(process.execPath, [
+      script,
+      JSON.stringify([{ kind: 'file', path }, cacheDir, true]),
+    ]);
+    expect([signal, ...readdirSync(cacheDir)]).toEqual(['SIGKILL', expect.stringMatching(/\.tmp$/)]);
+
+    age(2 * CACHE_LIMITS.inUseMs);
+
+    expect(prepare().examples).toHaveLength(300);
+    expect(readdirSync(cacheDir).filter((name) => name.endsWith('.tmp'))).toEqual([]);
+  });
+});
+
+test('loading the module loads neither the CSV parser nor the progress bar', () => {
+  const loaded: string[] = [];
+  jest.isolateModules(() => {
+    for (const name of ['csv-parse/sync', 'cli-progress']) jest.doMock(name, () => loaded.push(name));
+    jest.requireActual('../../lib/dataset');
+  });
+  for (const name of ['csv-parse/sync', 'cli-progress']) jest.dontMock(name);
+
+  expect(loaded).toEqual([]);
+});
+
+test.each([false, true])('progress shows only once a check is slow (terminal: %s)', (isTTY) => {
+  const stream = Object.assign(new PassThrough(), { isTTY });
+  jest.useFakeTimers();
+  try {
+    withProgress('train.jsonl', stream, (onProgress) => {
+      onProgress(1, 10);
+      expect(stream.read()).toBeNull();
+      jest.advanceTimersByTime(1500);
+      onProgress(4, 10);
+    });
+    expect(String(stream.read())).toMatch(/Checking train\.jsonl.* 40%/);
+    expect(jest.getTimerCount()).toBe(0);
+  } finally {
+    jest.useRealTimers();
+  }
+});
