@@ -168,7 +168,10 @@ try {
     ]);
     if (name === 'python' && agreed !== labels.length) process.exitCode = 1;
 
-    const runs = SCALES.map((scale) => score(folder, name, '--responses', responses(scale)));
+    // The largest size shows that memory levels off, and takes minutes through Python.
+    const runs = SCALES.slice(0, name === 'python' ? -1 : undefined).map((scale) =>
+      score(folder, name, '--responses', responses(scale)),
+    );
     for (const { verdict, seconds, cpu, megabytes } of runs) {
       const ratios = [seconds / runs[0]!.seconds, megabytes / runs[0]!.megabytes].map(
         (ratio) => `${ratio.toFixed(2)}x`,

@@ -12,6 +12,8 @@ import type { Responses, Sample } from './types';
 
 const FORM = '{"example": 1, "response": "TEXT"}';
 const MOST_FAULTS = 5;
+const CR = 0x0d;
+const LF = 0x0a;
 
 class Fault extends Error {}
 
@@ -66,10 +68,22 @@ interface TextLine {
 }
 
 function* textLines(name: string, path: string): Generator<TextLine> {
-  for (const { number, bytes } of linesOf(name, asUtf8(chunksOf(path)))) {
+  for (const { number, bytes } of linesOf(name, withNewlines(asUtf8(chunksOf(path))))) {
     // Trimming also drops a carriage return, and the byte order mark of each file that was joined into this one.
     const text = isUtf8(bytes) ? bytes.toString().trim() : undefined;
     if (text !== '') yield { number, text };
+  }
+}
+
+/** A carriage return on its own ends a line too. JSON has none inside a string. */
+function* withNewlines(chunks: Iterable<Buffer>): Generator<Buffer> {
+  let afterReturn = false;
+  for (const chunk of chunks) {
+    const rest: Buffer = afterReturn && chunk[0] === LF ? chunk.subarray(1) : chunk;
+    afterReturn = rest.at(-1) === CR;
+    for (let at = rest.indexOf(CR); at >= 0; at = rest.indexOf(CR, at + 1))
+      if (rest[at + 1] !== LF) rest[at] = LF;
+    yield rest;
   }
 }
 
