@@ -50,6 +50,7 @@ export function bundle(entry: string, externalPackages: readonly string[]): Bund
       target: 'node20',
       alias: { 'cdktf-gemini-rlft/runtime': HELPERS_IMPORT },
       external: [HELPERS_IMPORT, ...externalPackages],
+      loader: { '.TS': 'ts', '.JS': 'js' },
       banner: { js: COMMONJS_NAMES },
       logLevel: 'silent',
     });

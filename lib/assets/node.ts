@@ -66,7 +66,7 @@ export function packageNode(entryFile: string, options: NodeCodeOptions = {}): R
 }
 
 function checkedEntry(path: string): string {
-  if (!statOf(path, 'The reward code').isFile() || !/\.[cm]?[jt]sx?$/.test(path)) {
+  if (!statOf(path, 'The reward code').isFile() || !/\.[cm]?[jt]sx?$/i.test(path)) {
     throw new UserError(
       `${path} is not a TypeScript or JavaScript file. Name the file that exports evaluate.`,
     );

@@ -69,7 +69,7 @@ const CONSTANTS = {
 };
 
 function isPython(name: string): boolean {
-  return name.endsWith('.py');
+  return /\.py$/i.test(name);
 }
 
 function ourFiles(): Files {

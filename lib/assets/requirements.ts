@@ -28,6 +28,12 @@ export function requirementsFile(files: Files, isFolder: boolean, requirements: 
     throw new UserError(`requirements has ${quote(bad)}. Give one package an item, such as "sympy==1.14.0".`);
   }
   const own = files.get('requirements.txt');
+  if (own && /^[^#\n]*--hash[= ]/m.test(own.toString())) {
+    throw new UserError(
+      "The reward's requirements.txt has --hash options, so pip would refuse the Functions Framework, " +
+        'which is installed beside it. Export it without hashes.',
+    );
+  }
   // The hash makes this file change with the user's, in case the build caches packages by it.
   const more = own
     ? [`# ${sha256(normalized(own))}`, `-r ${CODE_FOLDER}/requirements.txt`]
@@ -40,7 +46,7 @@ export function requirementsFile(files: Files, isFolder: boolean, requirements: 
 /** Code execution has these libraries installed, so code written for it lists none. */
 function sandboxPackages(files: Files, isFolder: boolean): string[] {
   const imported = new Set(
-    [...files].flatMap(([name, bytes]) => (name.endsWith('.py') ? importedModules(bytes.toString()) : [])),
+    [...files].flatMap(([name, bytes]) => (/\.py$/i.test(name) ? importedModules(bytes.toString()) : [])),
   );
   const isOwn = (name: string): boolean =>
     isFolder && (files.has(`${name}.py`) || files.has(`${name}/__init__.py`));

@@ -51,7 +51,7 @@ describe('the source hash', () => {
       'the runtime and what is external',
       () => pack({}, { ...OPTIONS, runtime: 'nodejs22', externalPackages: ['half'] }),
     ],
-    ["the entry's name", () => pack({ 'rewards/renamed.ts': ENTRY }, OPTIONS, 'renamed.ts')],
+    ["the entry's name", () => pack({ 'rewards/RENAMED.TS': ENTRY }, OPTIONS, 'RENAMED.TS')],
   ])('ignores %s', (_, changed) => {
     expect(changed().sourceHash).toBe(GOLDEN);
   });

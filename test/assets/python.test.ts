@@ -41,7 +41,7 @@ describe('the source hash', () => {
 
   test('stays when a file moves into a folder with a requirements.txt', () => {
     const folder = pack({ 'reward.py': CODE, 'requirements.txt': 'pint' });
-    expect(pack({ 'score.py': CODE }, {}, 'score.py').sourceHash).toBe(folder.sourceHash);
+    expect(pack({ 'SCORE.PY': CODE }, {}, 'SCORE.PY').sourceHash).toBe(folder.sourceHash);
   });
 
   test('sees any text the same with either line ending', () => {
@@ -103,10 +103,11 @@ describe('a folder', () => {
 });
 
 describe('requirements', () => {
-  const linesOf = (...args: Parameters<typeof pack>) =>
-    textsOf(pack(...args))
-      ['requirements.txt']!.trim()
-      .split('\n');
+  function linesOf(...args: Parameters<typeof pack>): string[] {
+    const texts = textsOf(pack(...args));
+    return texts['requirements.txt']!.trim().split('
+');
+  }
 
   test("are the sandbox's libraries that a file imports, unless the user pins them", () => {
     const code = `import re, numpy as np\nfrom sklearn.metrics import f1_score\n# import pandas\ntry: import cv2\nexcept: pass\ndef f():\n  import sympy\n${CODE}`;
@@ -139,6 +140,7 @@ test.each<[string, Parameters<typeof pack>, RegExp]>([
   ],
   ['a folder option on a file', [{ 'r.py': CODE }, { exclude: ['a'] }, 'r.py'], /are for a folder/],
   ['two requirements in one', [FOLDER, { requirements: ['a\n--pre'] }], /one package an item/],
+  ['pinned hashes', [{ ...FOLDER, 'requirements.txt': 'a==1 \\\n  --hash=sha256:00' }], /without hashes/],
   ['an old runtime', [FOLDER, { runtime: 'python39' }], /Use python313/],
 ])('%s is refused with the way out', (_, args, message) => {
   expect(() => pack(...args)).toThrow(UserError);

@@ -136,6 +136,12 @@ for (const { name, suite, broken } of RUNTIMES) {
       await expect(deploy(broken())).rejects.toThrow(/failed to load: \w*Error: no key/);
     });
 
+    if (name === 'python') {
+      test("does not start on the framework's development server", async () => {
+        await expect(start({}, { DEBUG: '1' })).rejects.toThrow('Rename the variable');
+      });
+    }
+
     test('does not start with a setting that is no number', async () => {
       await expect(start({}, { RLFT_TIMEOUT_SECONDS: 'soon' })).rejects.toThrow(
         '(RLFT_TIMEOUT_SECONDS) is soon',

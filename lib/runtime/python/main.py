@@ -28,6 +28,9 @@ def setting(name: str) -> float:
     raise SystemExit(f"{name} ({variable}) is {written}. Set it to a number{'' if signed else ' above 0'}.")
 
 
+if os.environ.get("DEBUG", "").lower() in ("1", "true", "t", "yes", "y", "on"):
+    raise SystemExit("DEBUG makes the Functions Framework start its development server. Rename the variable.")
+
 # The framework reads these after loading this file. One server with a thread for each call bounds the pool.
 os.environ.update(WORKERS="1", THREADS=str(math.ceil(setting("concurrency"))))
 

@@ -17,6 +17,7 @@ import sys
 import time
 from collections.abc import Awaitable, Callable
 from functools import cache
+from importlib.machinery import SourceFileLoader
 from types import FunctionType, ModuleType
 from typing import TYPE_CHECKING, Any
 
@@ -47,7 +48,7 @@ def load(entry: str, snippet: bool) -> Evaluate:
     package = sys.modules[PACKAGE] = ModuleType(PACKAGE)
     package.__path__ = [folder]
     name = f"{PACKAGE}.{os.path.basename(entry).split('.')[0]}"
-    spec = importlib.util.spec_from_file_location(name, entry)
+    spec = importlib.util.spec_from_file_location(name, entry, loader=SourceFileLoader(name, entry))
     assert spec and spec.loader
     module = sys.modules[name] = importlib.util.module_from_spec(spec)
     spec.loader.exec_module(module)
