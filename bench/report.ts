@@ -14,10 +14,13 @@ import { addMadeUpJob, largestSpec } from '../test/monitor/made-up';
 const OPENINGS = 5;
 
 /** Milliseconds from the start of navigation until a frame with `selector` has been painted, in a fresh tab. */
-async function openingTime(browser: Browser, file: string, selector: string): Promise<number> {
+async function openingTime(browser: Browser, file: string, selector: string) {
   const times: number[] = [];
+  const cpuTimes: number[] = [];
   for (let round = 0; round < OPENINGS; round++) {
     const page = await browser.newPage({ viewport: { width: 1366, height: 768 } });
+    const session = await page.context().newCDPSession(page);
+    await session.send('Performance.enable');
     await page.goto(pathToFileURL(file).href);
     const time = await page.evaluate<number>(`(async () => {
       const frame = () => new Promise(requestAnimationFrame);
@@ -27,9 +30,11 @@ async function openingTime(browser: Browser, file: string, selector: string): Pr
       return performance.now();
     })()`);
     times.push(time);
+    const { metrics } = await session.send('Performance.getMetrics');
+    cpuTimes.push(1000 * metrics.find(({ name }) => name === 'ProcessTime')!.value);
     await page.close();
   }
-  return median(times);
+  return { wall: median(times), cpu: median(cpuTimes) };
 }
 
 async function main(): Promise<void> {
@@ -68,7 +73,7 @@ async function main(): Promise<void> {
     );
     console.log(`page      ${(statSync(file).size / 1e6).toFixed(2)} MB`);
     console.log(
-      `opening   ${ms(opening)} to the first charts, median of ${OPENINGS} (target: under 1000 ms); ${(opening / baseline).toFixed(1)}x an empty page's ${ms(baseline)}`,
+      `opening   ${ms(opening.wall)} to the first charts, ${ms(opening.cpu)} of the tab's CPU, median of ${OPENINGS} (target: under 1000 ms); ${(opening.wall / baseline.wall).toFixed(1)}x an empty page's ${ms(baseline.wall)}`,
     );
   } finally {
     await browser.close();

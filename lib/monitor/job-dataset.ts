@@ -50,9 +50,8 @@ export async function openDataset(
   const path = join(scratch, `${role}.jsonl`);
   await new StorageApi(source.client).read(uri, (body) => pipeline(body, createWriteStream(path)));
   const { file, report } = prepareDataset({ kind: 'file', path }, { cacheDir: scratch });
-  if (report.findings.some(({ severity }) => severity === 'error')) {
-    throw new UserError(`${uri} has faults. Download it, and run \`rlft check\` on it.`);
-  }
+  const fault = report.findings.find(({ severity }) => severity === 'error');
+  if (fault) throw new UserError(fault.message.replaceAll(report.source, () => uri));
   return { file, summary: report };
 }
 
@@ -70,7 +69,7 @@ export async function firstExamples(source: JobSource, most: number): Promise<Ex
   const { examples } = await new StorageApi(source.client).read(uri, (body) =>
     checkStream(firstLines(body, most), uri, keep),
   );
-  if (examples.size === 0) throw new UserError(`${uri} starts with no example that can be read.`);
+  if (examples.size === 0) throw new UserError(`${uri} does not start with JSON Lines of examples.`);
   return [...examples.values()];
 }
 
@@ -78,7 +77,9 @@ async function* firstLines(body: AsyncIterable<Uint8Array>, most: number): Async
   let lines = 0;
   for await (const chunk of body) {
     for (let at = chunk.indexOf(0x0a); at >= 0; at = chunk.indexOf(0x0a, at + 1)) {
-      if (++lines === most) return yield chunk.subarray(0, at + 1);
+      if (++lines < most) continue;
+      yield chunk.subarray(0, at + 1);
+      return;
     }
     yield chunk;
   }

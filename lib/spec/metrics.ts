@@ -35,7 +35,11 @@ const REMOTE: readonly RewardKind[] = ['codeExecution', 'autorater', 'cloudRun']
 
 /** Named `/SPLIT_KEY`. */
 export const JOB_MEASURES = {
-  mean_reward: { title: 'Mean reward', meaning: 'The mean reward', category: 'reward' },
+  mean_reward: {
+    title: 'Mean reward',
+    meaning: 'The mean of the reward that tuning maximises',
+    category: 'reward',
+  },
   learnable_prompt_ratio: {
     title: 'Learnable prompt ratio',
     meaning: 'The share of samples that were kept to learn from',

@@ -1,6 +1,7 @@
 /** Checks of reward calls that fail, or whose values are clipped. */
 import { REWARD_LIMITS } from '../../spec/limits';
 import type { RewardMeasure, Split } from '../../spec/metrics';
+import { kindOf, rewardsOf, type RewardKind } from '../../spec/rewards';
 import { quote } from '../../spec/text';
 import { formatPercent } from '../format';
 import { finite, pointsOf, type Point } from '../series';
@@ -14,32 +15,45 @@ const CLIPPING_WARN = 0.2;
 const EPISODE_STEPS = 9;
 const WHERE: Record<Split, string> = { train: 'training', eval: 'evaluation' };
 
+interface Reading {
+  /** The reward, for a message. */
+  readonly subject: string;
+  readonly kind?: RewardKind;
+  readonly split: Split;
+  readonly level: number;
+  readonly points: readonly Point[];
+}
+
 /** A check of one per-reward ratio, which judges each reward by the worse of its splits. */
-function perReward(
-  measure: RewardMeasure,
-  judge: (subject: string, level: number, points: readonly Point[], split: Split) => Verdict,
-): Check['run'] {
+function perReward(measure: RewardMeasure, judge: (reading: Reading) => Verdict): Check['run'] {
   return (facts) =>
     rewardsWith(facts, measure).map((reward) => {
+      const part = rewardsOf(facts.spec).find(({ rewardConfig }) => rewardConfig.rewardName === reward);
+      const about = { subject: `Reward ${quote(reward)}`, kind: part && kindOf(part.rewardConfig) };
       const measured = (['train', 'eval'] as const).flatMap((split) => {
         const points = finite(pointsOf(facts.series, measure, split, reward));
         const latest = points.at(-1)?.value;
         if (latest === undefined) return [];
         // An evaluation covers a whole dataset, and one grave step may be the job's last: neither can wait.
         const level = split === 'eval' || latest >= FAILURES_GRAVE ? latest : levelOf(points, 3)!;
-        return [{ level, verdict: judge(`Reward ${quote(reward)}`, level, points, split) }];
+        return [{ level, verdict: judge({ ...about, split, level, points }) }];
       });
       const worstFirst = measured.sort((a, b) => b.level - a.level).map(({ verdict }) => verdict);
       return worstFirst.find(({ status }) => status !== 'ok') ?? worstFirst[0] ?? notMeasured(quote(reward));
     });
 }
 
-function failures(measure: RewardMeasure, what: string, remedy: string): Check['run'] {
-  return perReward(measure, (subject, level, points, split) => {
+function failures(
+  measure: RewardMeasure,
+  what: string,
+  remedies: Partial<Record<RewardKind, string>>,
+): Check['run'] {
+  return perReward(measure, ({ subject, kind, split, level, points }) => {
     const values = valuesOf(points);
     if (level >= FAILURES_WARN) {
       const start = median(values.slice(0, Math.ceil(values.length / 3)));
       const rise = level > 2 * start ? `, up from ${formatPercent(start)}` : '';
+      const remedy = (kind && remedies[kind]) ?? 'Find the cases with `rlft score`.';
       const stop = formatPercent(REWARD_LIMITS.stopErrorRatio);
       return {
         status: level >= FAILURES_GRAVE ? 'error' : 'warning',
@@ -62,37 +76,40 @@ function failures(measure: RewardMeasure, what: string, remedy: string): Check['
 export const rpcErrors: Check = {
   rule: 'health/rpc-errors',
   title: 'RPC errors',
-  run: failures(
-    'rpc_error_ratio',
-    'failed',
-    "For a service, read its log, and raise `maxInstances` if it answers 429. For an autorater, check its model's quota. For code, look for calls that time out.",
-  ),
+  run: failures('rpc_error_ratio', 'failed', {
+    cloudRun:
+      "Read the service's log: raise `maxInstances` if it answers 429, and check the invoker grant if 403.",
+    autorater: "Check the quota of the judge's model, and lower `samplingCount`.",
+    codeExecution: 'Look for calls that time out or run out of memory, with `rlft score`.',
+  }),
 };
 
 export const invalidResponses: Check = {
   rule: 'health/invalid-responses',
   title: 'Invalid responses',
-  run: failures(
-    'invalid_rpc_response_ratio',
-    'gave an invalid reply',
-    'Make the reward give a finite number for every response; for an autorater, make its verdict match `verdictParser`. Find the cases with `rlft score`.',
-  ),
+  run: failures('invalid_rpc_response_ratio', 'gave an invalid reply', {
+    cloudRun:
+      'Make the service answer with a finite `reward` for every response. Find the cases with `rlft score`.',
+    autorater:
+      "Make the judge's prompt ask for the verdict in the form that `verdictParser` and the scorer expect.",
+    codeExecution:
+      'Make `evaluate` return a finite number for every response. Find the cases with `rlft score`.',
+  }),
 };
 
 export const codeFailures: Check = {
   rule: 'health/code-failures',
   title: 'Code failures',
-  run: failures(
-    'executing_code_failure_ratio',
-    'failed in the code',
-    'Make `evaluate` return a low reward for a malformed response instead of raising. Find the cases with `rlft score`.',
-  ),
+  run: failures('executing_code_failure_ratio', 'failed in the code', {
+    codeExecution:
+      'Make `evaluate` return a low reward for a malformed response instead of raising. Find the cases with `rlft score`.',
+  }),
 };
 
 export const clipping: Check = {
   rule: 'health/clipping',
   title: 'Clipping',
-  run: perReward('clipping_rewards_ratio', (subject, level, _points, split) =>
+  run: perReward('clipping_rewards_ratio', ({ subject, split, level }) =>
     level < CLIPPING_WARN
       ? { status: 'ok', message: `Under ${formatPercent(CLIPPING_WARN)} of rewards.` }
       : {

@@ -128,8 +128,8 @@ export const progress: Check = {
       ];
     }
 
-    // Slow learning looks flat at first, so a long run gets a third of its steps to show a rise.
-    const hadTime = facts.ended || values.length >= (facts.totalSteps ?? 0) / 3;
+    // Slow learning looks flat at first, so a long run gets half of its steps to show a rise.
+    const hadTime = facts.ended || values.length >= (facts.totalSteps ?? 0) / 2;
     const { early, late, error } = trends[0]!;
     const couldHaveRisen = trends.some((trend) => trend.late - trend.early > (CHANGE * span) / 2);
     if (!hadTime || couldHaveRisen || late - early + 2 * error > CHANGE * span) {
@@ -168,20 +168,23 @@ export const overfitting: Check = {
     const { low, high } = overallRange(facts);
     const size = Math.max(1, Math.min(5, Math.floor(evals.length / 4)));
     const fall = fallOf(valuesOf(evals), size);
-    // Among a few evaluations the turn itself looks like noise, so a batch's noise is taken as the bound.
-    const noise = Math.min(noiseOf(valuesOf(evals)), evals.length < 8 ? noiseOf(valuesOf(train)) : Infinity);
-    const fell =
-      fall.at < evals.length - 2 &&
-      fall.drop > Math.max(CHANGE * (high - low), 3 * noise * Math.sqrt(2 / size));
-    if (!fell) return [{ status: 'ok', message: 'The eval reward shows no lasting fall.' }];
+    if (fall.drop <= CHANGE * (high - low))
+      return [{ status: 'ok', message: 'The eval reward shows no fall.' }];
 
     const { step } = evals[fall.at]!;
     const since = trendOf(valuesOf(train.filter((point) => point.step >= step)));
-    const loss = `The eval reward has fallen from ${formatNumber(fall.peak)} near step ${step} to ${formatNumber(fall.now)}`;
-    const message =
-      since.late - since.early > 2 * since.error
-        ? `${loss} while the training reward rose from ${formatNumber(since.early)} to ${formatNumber(since.late)}: the model is fitting the training prompts. Use the best checkpoint, and train on more prompts or for fewer epochs.`
-        : `${loss}. Use the best checkpoint, and train for fewer epochs or with a lower \`learningRateMultiplier\`.`;
+    const trainRose = since.late - since.early > 2 * since.error;
+    const after = valuesOf(evals.slice(fall.at));
+    // Among a few evaluations the turn itself looks like noise, so a fall at each of them counts too.
+    const steady = trainRose && after.every((value, index) => index === 0 || value < after[index - 1]!);
+    const standsOut = fall.drop > 3.5 * noiseOf(valuesOf(evals)) * Math.sqrt(2 / size);
+    if (after.length < 3 || !(steady || standsOut)) {
+      return [{ status: 'inconclusive', message: 'The eval reward is below its best, which may be noise.' }];
+    }
+    const loss = `The eval reward has fallen from ${formatNumber(fall.peak)} near step ${step} to ${formatNumber(fall.now)}${size > 1 ? ` (means of ${size} evaluations)` : ''}`;
+    const message = trainRose
+      ? `${loss} while the training reward rose from ${formatNumber(since.early)} to ${formatNumber(since.late)}: the model is fitting the training prompts. Use the best checkpoint, and train on more prompts or for fewer epochs.`
+      : `${loss}. Use the best checkpoint, and train for fewer epochs or with a lower \`learningRateMultiplier\`.`;
     return [{ status: 'warning', message }];
   },
 };

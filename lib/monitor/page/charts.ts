@@ -4,7 +4,7 @@ import { byId, element, matches } from './dom';
 import { drawPlot } from './plot';
 
 export function showCharts(data: PageData): void {
-  // A composite has over a hundred charts, so each is drawn only when it comes near the screen.
+  // A composite has over a hundred charts, so those of folded groups are drawn only near the screen.
   const undrawn = new Map<Element, Chart>();
   const draw = (host: Element): void => {
     const chart = undrawn.get(host);
@@ -15,13 +15,13 @@ export function showCharts(data: PageData): void {
   };
   const nearScreen = new IntersectionObserver(
     (entries) => entries.filter((entry) => entry.isIntersecting).forEach((entry) => draw(entry.target)),
-    { rootMargin: '1500px 0px' },
+    { rootMargin: '400px 0px' },
   );
   addEventListener('beforeprint', () => [...undrawn.keys()].forEach(draw));
 
   const views = data.groups.map((group) => {
     const cards = group.charts.map((chart) => {
-      const host = element('div', { className: 'plot' });
+      const host = element('div', { className: data.jobs.length > 1 ? 'plot overlay' : 'plot' });
       undrawn.set(host, chart);
       nearScreen.observe(host);
       return { chart, card: cardOf(chart, host), text: searchText(group, chart) };
@@ -56,6 +56,16 @@ export function showCharts(data: PageData): void {
   filter.addEventListener('input', apply);
   category.addEventListener('change', apply);
   apply();
+
+  // The groups that start open follow one chart at a time, so that the page is soon whole and never blocked.
+  const waiting = [...document.querySelectorAll('.group[open] .plot')];
+  const drawNext = (): void => {
+    const host = waiting.shift();
+    if (!host) return;
+    draw(host);
+    requestAnimationFrame(drawNext);
+  };
+  requestAnimationFrame(drawNext);
 
   byId('unfold').addEventListener('click', () => views.forEach(({ details }) => (details.open = true)));
   byId('fold').addEventListener('click', () => views.forEach(({ details }) => (details.open = false)));

@@ -7,9 +7,16 @@ interface TableColumn {
   readonly title: string;
   readonly numeric: boolean;
   /** Null sorts last either way. */
-  key(row: CheckpointRow): number | string | null;
-  cell(row: CheckpointRow): (Node | string)[];
+  readonly key: (row: CheckpointRow) => number | string | null;
+  readonly cell: (row: CheckpointRow) => (Node | string)[];
 }
+
+function plain(title: string, numeric: boolean, key: TableColumn['key']): TableColumn {
+  return { title, numeric, key, cell: (row) => [String(key(row))] };
+}
+
+const STEP = plain('Step', true, (row) => row.step);
+const EPOCH = plain('Epoch', true, (row) => row.epoch);
 
 export function showCheckpoints(data: PageData): void {
   const metrics = data.columns.map(({ name, unit, shown }, index) => {
@@ -18,8 +25,8 @@ export function showCheckpoints(data: PageData): void {
     const box = element('input', { type: 'checkbox', checked: shown });
     return { title: name, numeric: true, key, cell, box, label: element('label', {}, box, name) };
   });
-  const fixed = fixedColumns(data);
-  let sortedBy: TableColumn = metrics.find(({ box }) => box.checked) ?? fixed.at(-2)!;
+  const names = nameColumns(data);
+  let sortedBy: TableColumn = metrics.find(({ box }) => box.checked) ?? STEP;
   let descending = true;
 
   const header = (column: TableColumn): HTMLElement => {
@@ -43,7 +50,7 @@ export function showCheckpoints(data: PageData): void {
     return descending ? -order : order;
   };
   const render = (): void => {
-    const columns = [...fixed, ...metrics.filter(({ box }) => box.checked)];
+    const columns = [...names, STEP, ...metrics.filter(({ box }) => box.checked), EPOCH];
     const rowOf = (row: CheckpointRow): HTMLElement => {
       const cells = columns.map((column) =>
         element('td', { className: column.numeric ? 'number' : '' }, ...column.cell(row)),
@@ -65,13 +72,7 @@ export function showCheckpoints(data: PageData): void {
   render();
 }
 
-function fixedColumns({ jobs }: PageData): TableColumn[] {
-  const plain = (title: string, numeric: boolean, key: TableColumn['key']): TableColumn => ({
-    title,
-    numeric,
-    key,
-    cell: (row) => [String(key(row))],
-  });
+function nameColumns({ jobs }: PageData): TableColumn[] {
   const tag = (text: string, kind: string): Node => element('span', { className: `tag ${kind}` }, text);
   return [
     ...(jobs.length > 1 ? [plain('Job', false, (row) => jobs[row.job]!)] : []),
@@ -79,8 +80,6 @@ function fixedColumns({ jobs }: PageData): TableColumn[] {
       ...plain('Checkpoint', false, (row) => row.id),
       cell: (row) => [row.id, row.isBest ? tag('best', 'ok') : '', row.isDefault ? tag('default', '') : ''],
     },
-    plain('Step', true, (row) => row.step),
-    plain('Epoch', true, (row) => row.epoch),
   ];
 }
 

@@ -49,7 +49,7 @@ function markCheckpoints(plot: uPlot, { jobs, checkpoints }: PageData): void {
     const x = Math.round(plot.valToPos(step, 'x', true));
     if (x < bbox.left - 1 || x > bbox.left + bbox.width + 1) continue;
     ctx.fillStyle = ctx.strokeStyle = colour(jobs.length > 1 ? colourOf(job) : isBest ? '--good' : '--muted');
-    ctx.globalAlpha = isBest ? 0.9 : 0.3;
+    ctx.globalAlpha = isBest || jobs.length > 1 ? 0.9 : 0.3;
     ctx.beginPath();
     ctx.moveTo(x, bbox.top);
     ctx.lineTo(x, bbox.top + (isBest || jobs.length === 1 ? bbox.height : 9 * ratio));
@@ -64,7 +64,9 @@ function markCheckpoints(plot: uPlot, { jobs, checkpoints }: PageData): void {
 
 function tickText(value: number, unit?: string): string {
   if (unit === 'ratio') return `${Number((value * 100).toPrecision(6))}%`;
-  return value.toLocaleString('en-US', { maximumSignificantDigits: 4, notation: 'compact' });
+  return Math.abs(value) >= 1000
+    ? `${Number((value / 1000).toPrecision(6))}k`
+    : String(Number(value.toPrecision(6)));
 }
 
 /** Draws `chart` in `host`, and keeps it fitted to the host's width and to the theme. */

@@ -25,11 +25,11 @@ export function inlineJson(data: unknown): string {
   return JSON.stringify(data).replaceAll('<', '\\u003c');
 }
 
-/** A message whose `backticks` become code. */
+/** A message whose `backticks` become code, except in the "quoted names" of a job. */
 export function prose(message: string): Markup[] {
   return message
-    .split(/`([^`]+)`/)
-    .map((part, index) => (index % 2 ? markup`<code>${part}</code>` : markup`${part}`));
+    .split(/("(?:[^"\\]|\\.)*"|`[^`]+`)/)
+    .map((part) => (/^`.+`$/.test(part) ? markup`<code>${part.slice(1, -1)}</code>` : markup`${part}`));
 }
 
 /** Names and values. A row with no value is left out. */

@@ -1,0 +1,25 @@
+import { runOf, type Run } from '../../lib/monitor/run';
+import type { Series } from '../../lib/monitor/series';
+import type { Job } from '../../lib/spec/api';
+import type { ManifestJob } from '../../lib/spec/manifest';
+import { describeMetric } from '../../lib/spec/metrics';
+import { compositeSpec, type GivenSeries } from './made-up';
+
+export function seriesOf(given: GivenSeries): Series[] {
+  return Object.entries(given).map(([name, points]) => ({
+    ...describeMetric(name),
+    points: points.map(([step, value, time]) => ({ step, value, time })),
+  }));
+}
+
+/** A running job with these series, without a cloud. */
+export function givenRun(given: GivenSeries, job: Partial<Job> = {}, manifest?: ManifestJob): Run {
+  const whole = {
+    name: 'projects/1/locations/us-central1/tuningJobs/1',
+    state: 'JOB_STATE_RUNNING',
+    createTime: '2026-10-01T00:00:00Z',
+    reinforcementTuningSpec: compositeSpec(),
+    ...job,
+  };
+  return runOf(whole, { series: seriesOf(given) }, manifest, Date.parse('2026-10-01T02:00:00Z'));
+}
