@@ -1,4 +1,5 @@
 /** Bounded concurrency over streams. */
+import { setImmediate } from 'node:timers/promises';
 
 export type Limiter = <T>(work: () => Promise<T>) => Promise<T>;
 
@@ -32,7 +33,10 @@ export async function inOrder<Item, Result>(
   take: (result: Result, item: Item) => void,
 ): Promise<void> {
   const open: [Promise<Result>, Item][] = [];
+  let started = 0;
   for (const item of items) {
+    // Work that never waits would keep signals and timers from being served.
+    if (++started % ahead === 0) await setImmediate();
     const result = work(item);
     // A rejection is met below, when its turn comes.
     result.catch(() => {});

@@ -2,7 +2,7 @@
 import { Presets, SingleBar } from 'cli-progress';
 import { printable } from '../spec/text';
 
-const QUIET_MS = 1000;
+const REDRAW_MS = 500;
 const LINE_EVERY_MS = 10_000;
 
 export interface Bar {
@@ -30,20 +30,9 @@ export class Progress {
       else if (!bar.isActive) bar.start(total, done);
       else bar.update(done);
     };
-    // A timer, so that slow calls show a bar before the first one ends; and steps, since work in process starves timers.
-    const period = stream.isTTY ? QUIET_MS : LINE_EVERY_MS;
-    let shownAt = Date.now();
-    const tick = (): void => {
-      if (Date.now() - shownAt < (bar.isActive ? period / 10 : period)) return;
-      shownAt = Date.now();
-      show();
-    };
-    const timer = setInterval(tick, period / 4).unref();
+    const timer = setInterval(show, stream.isTTY ? REDRAW_MS : LINE_EVERY_MS).unref();
     return {
-      step: () => {
-        done++;
-        tick();
-      },
+      step: () => void done++,
       stop: () => {
         clearInterval(timer);
         bar.stop();

@@ -25,7 +25,10 @@ export function openResponses(name: string, exampleCount: number, scratch: strin
   try {
     if (!statSync(name).isFile()) path = spool(name, join(scratch, 'responses'));
     for (const line of textLines(name, path)) {
-      total++;
+      if (total++ === 0 && line.text?.startsWith('['))
+        throw new UserError(
+          `${name} is a JSON array. Write one response a line, for example with \`jq -c '.[]'\`.`,
+        );
       try {
         parseLine(line, exampleCount);
       } catch (error) {

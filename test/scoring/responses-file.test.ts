@@ -77,7 +77,8 @@ test.each([
   expect(() => read(Buffer.from(`{"example":1,"response":""}\n${line}\n`, 'latin1'))).toThrow(message);
 });
 
-test('a file that is empty, missing, a folder or one huge line is refused', () => {
+test('a file that is empty, missing, an array, a folder or one huge line is refused', () => {
+  expect(() => read('[\n{}]')).toThrow(/is a JSON array/);
   expect(() => read('\n')).toThrow(/holds no responses/);
   expect(() => openResponses(`${scratch}/none`, 4, scratch)).toThrow(/none cannot be read: ENOENT/);
   expect(() => openResponses(scratch, 4, scratch)).toThrow(/cannot be read: EISDIR/);

@@ -6,6 +6,7 @@ import { ExampleFile } from '../../scoring/examples';
 import { OutputFile } from '../../scoring/output-file';
 import { Progress } from '../../scoring/progress';
 import { openResponses } from '../../scoring/responses-file';
+import type { Responses } from '../../scoring/types';
 import { reachVerdict, type Trial, type Verdict } from '../../scoring/verdict';
 import { UserError } from '../../spec/errors';
 import { HYPERPARAMETER_DEFAULTS } from '../../spec/limits';
@@ -14,6 +15,7 @@ import { known } from '../../spec/unknown';
 import type { Io } from '../io';
 import { Panel } from './components';
 import { findDataset } from './dataset';
+import { Interruption } from './interruption';
 import type { ScoreOptions } from './options';
 import { sampleResponses } from './responses';
 import { findSubject, SPEC, type Subject } from './subject';
@@ -29,36 +31,34 @@ export async function scoreJob(
   const progress = new Progress(io.stderr);
   const panel = new Panel(rewarder, options, io);
   const scratch = mkdtempSync(join(tmpdir(), 'rlft-score-'));
+  const interruption = new Interruption();
   let examples: ExampleFile | undefined;
   let output: OutputFile | undefined;
-  try {
-    const { file, sha256 } = await findDataset(subject, options, scratch, io);
-    examples = new ExampleFile(file);
-    if (examples.count === 0) throw new UserError(`${file} holds no examples. Run \`cdktf synth\` again.`);
-    const given =
-      options.responses === undefined ? undefined : openResponses(options.responses, examples.count, scratch);
+
+  const judge = async (
+    dataset: { examples: ExampleFile; sha256: string },
+    given?: Responses,
+  ): Promise<Verdict> => {
     await panel.open();
     const { components, unscored } = panel;
     const canScore = components.length > 0;
     output = options.output !== undefined && canScore ? new OutputFile(options.output) : undefined;
 
     const sampled =
-      options.sample && canScore
-        ? await sampleResponses(subject, { examples, sha256 }, options, progress, io)
-        : undefined;
+      options.sample && canScore ? await sampleResponses(subject, dataset, options, progress, io) : undefined;
     const responses = sampled?.responses ?? given;
     const calls = (responses?.count ?? 0) + (sampled?.baseResponses?.count ?? 0);
     for (const { name, scorer } of components)
       if (scorer.remote && calls > 0)
         progress.say(`Reward ${quote(name)}: ${count(calls, 'call')} to ${scorer.where}.`);
 
-    const verdict = await reachVerdict({
+    return reachVerdict({
       components,
       unscored,
-      examples,
+      examples: dataset.examples,
       responses,
       baseResponses: sampled?.baseResponses,
-      goodResponses: goodResponses(rewarder, sha256, examples.count),
+      goodResponses: goodResponses(rewarder, dataset.sha256, dataset.examples.count),
       maxOutputTokens:
         known(subject.request[SPEC].hyperParameters?.maxOutputTokens) ??
         HYPERPARAMETER_DEFAULTS.maxOutputTokens,
@@ -66,13 +66,23 @@ export async function scoreJob(
       progress,
       onScored: (...scored) => output?.write(panel, ...scored),
     });
+  };
+
+  try {
+    const { file, sha256 } = await findDataset(subject, options, scratch, io);
+    examples = new ExampleFile(file);
+    if (examples.count === 0) throw new UserError(`${file} holds no examples. Run \`cdktf synth\` again.`);
+    const given =
+      options.responses === undefined ? undefined : openResponses(options.responses, examples.count, scratch);
+    const verdict = await interruption.race(judge({ examples, sha256 }, given));
     output?.finish();
     return { job: subject.label, ...verdict };
   } finally {
+    await panel.close();
     output?.close();
     examples?.close();
-    await panel.close();
     rmSync(scratch, { recursive: true, force: true });
+    interruption.release();
   }
 }
 
