@@ -6,9 +6,12 @@ import { reportLiberty, type Liberty } from './liberties';
 import { listNames } from './other-formats';
 import { ruleOf, type RuleName } from './rules';
 
+const MOST_WRONG_TYPES = 100;
+
 /** What is learned about one example while it is put in canonical form. */
 export class Draft {
   usable = true;
+  private wrongTypes = 0;
   /** Size of the text that the model reads. */
   promptBytes = 0;
   /** Inline data has no `uri`. */
@@ -31,6 +34,8 @@ export class Draft {
   }
 
   wrongType(path: string, value: Json | undefined, wanted: string): void {
+    // One line can hold millions of values.
+    if (++this.wrongTypes > MOST_WRONG_TYPES) return;
     const text = `${path} is ${describe(value)}. It must be ${wanted}.`;
     this.report('shape', text, withoutIndexes(text));
   }

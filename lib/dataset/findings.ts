@@ -6,6 +6,7 @@ import { ruleOf, type RuleName } from './rules';
 export const LINES_SHOWN = 5;
 const CAUSES_PER_RULE = 3;
 const SCREEN = 8;
+const MOST_BROKEN = 1000;
 const SEVERITIES = ['error', 'warning', 'note'];
 
 /** Ends a check whose cause is already among the findings. */
@@ -27,6 +28,7 @@ interface Tally {
 /** Collects the faults of one dataset. A repeated fault is one finding, with a count. */
 export class Findings {
   private readonly tallies = new Map<RuleName, Tally>();
+  private broken = 0;
 
   constructor(
     readonly source: string,
@@ -48,6 +50,14 @@ export class Findings {
     } else {
       tally.others++;
     }
+  }
+
+  /** Adds a line that could not be parsed. Those are slow to get past, so a file full of them ends the check. */
+  addBroken(rule: RuleName, line: number, text: string, cause = text): void {
+    this.add(rule, line, text, cause);
+    if (++this.broken < MOST_BROKEN) return;
+    const lines = MOST_BROKEN.toLocaleString('en-US');
+    this.stop('unreadable', line, `The check stopped here, after ${lines} lines that it could not read.`);
   }
 
   /** Adds a fault after which nothing more can be read. */

@@ -13,8 +13,6 @@ export const LINE_TOO_LONG =
   `This example or row is larger than ${DATASET_LIMITS.lineBytes / 2 ** 20} MiB. ` +
   'Look for a missing closing quote or bracket, or move large data to Cloud Storage.';
 
-const MOST_BROKEN = 1000;
-
 /** What to do about the text at which the JSON broke. */
 const HINTS: [RegExp, string][] = [
   [/^('|True\b|False\b|None\b)/, "This looks like Python's notation: write the file with json.dumps."],
@@ -39,7 +37,7 @@ export class JsonReader {
   private line = 1;
   private previous = LF;
   private lastValueLine = 0;
-  private broken = 0;
+  private recovered = false;
   private state: 'start' | 'values' | 'first item' | 'item' | 'after item' | 'after array' = 'start';
   /** After broken JSON: where reading goes on. */
   private resume?: 'next line' | 'next object';
@@ -136,12 +134,12 @@ export class JsonReader {
     if (this.state !== 'values') this.state = 'after item';
     else if (parser.multiline || this.line === this.lastValueLine)
       this.handler.liberty?.('layout', this.line);
-    else if (this.line > this.lastValueLine + 1 && !this.broken) {
+    else if (this.line > this.lastValueLine + 1 && !this.recovered) {
       this.handler.liberty?.('blank line', this.lastValueLine + 1);
     }
 
     if (isUtf8(bytes)) this.handler.value(value, this.line);
-    else this.countBroken(() => this.findings.add('encoding', this.line + badLine(bytes), NOT_UNICODE));
+    else this.findings.addBroken('encoding', this.line + badLine(bytes), NOT_UNICODE);
     if (parser.multiline) this.line += lineBreaks(bytes);
     this.lastValueLine = this.line;
     return parser.position;
@@ -167,15 +165,9 @@ export class JsonReader {
     }
     const text = fault.rule === 'invalid-json' ? explain(fault, input, start) : fault.message;
     if (this.state !== 'values') this.findings.stop(fault.rule, this.line + linesIn, text);
-    this.countBroken(() => this.findings.add(fault.rule, this.line + linesIn, text, fault.message));
+    this.findings.addBroken(fault.rule, this.line + linesIn, text, fault.message);
+    this.recovered = true;
     return start + 1;
-  }
-
-  private countBroken(report: () => void): void {
-    report();
-    if (++this.broken < MOST_BROKEN) return;
-    const text = `The check stopped here, after ${MOST_BROKEN.toLocaleString('en-US')} lines that it could not read.`;
-    this.findings.stop('unreadable', this.line, text);
   }
 
   private checkSize(bytes: number): void {

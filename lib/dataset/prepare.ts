@@ -45,6 +45,6 @@ export function prepareDataset(
 
 /** Keeps an invalid mapping, with NaN or undefined in it, from passing for a valid one. */
 function spellOut(_key: string, value: unknown): unknown {
-  if (typeof value === 'string' || typeof value === 'object') return value;
-  return `\0${typeof value} ${String(value)}`;
+  if (typeof value === 'number') return `\0${value}`;
+  return ['string', 'boolean', 'object'].includes(typeof value) ? value : `\0${typeof value}`;
 }

@@ -57,7 +57,14 @@ export class CsvReader {
   private read(batch: Buffer): boolean {
     const { parse, CsvError } = csvParser();
     let done = 0;
+    // The parser gives no record for an empty line.
+    const passEmptyLines = (): void => {
+      const start = done;
+      while (batch[done] === LF || batch[done] === CR) done++;
+      if (done > start) this.line += lineBreaks(batch.subarray(start, done));
+    };
     const onRecord = (cells: string[], { bytes: end }: { bytes: number }): null => {
+      passEmptyLines();
       const source = batch.subarray(done, end);
       this.checkSize(source.length);
       if (this.line !== this.header!.line) this.row(cells, source);
@@ -72,6 +79,7 @@ export class CsvReader {
       if (error instanceof CsvError && error.code === 'CSV_QUOTE_NOT_CLOSED') return false;
       throw error;
     } finally {
+      passEmptyLines();
       this.queue.drop(done);
     }
   }
@@ -80,14 +88,14 @@ export class CsvReader {
     const { findings, line } = this;
     const { names, delimiter, spaced } = this.header!;
     if (cells.every(isBlank)) return;
-    if (!isUtf8(source)) return findings.add('encoding', line, NOT_UNICODE);
+    if (!isUtf8(source)) return findings.addBroken('encoding', line, NOT_UNICODE);
     if (cells.length === names.length && cells.every((cell, at) => cell.trim() === names[at]!.trim())) {
       return findings.add('table-skipped', line, 'Skipped a repeat of the header.');
     }
     const misquoted =
       this.plan.mapping.quoting === false ? undefined : misquotedCell(cells, source.toString(), spaced);
     if (misquoted !== undefined) {
-      return findings.add(
+      return findings.addBroken(
         'table-row',
         line,
         `The quotes of the cell ${quote(misquoted, 40)} do not enclose it. ${QUOTING}`,
@@ -100,7 +108,7 @@ export class CsvReader {
           ? `Put quotes around a cell that holds ${quote(delimiter)}.`
           : 'Fill in the row, put quotes around a cell that holds a line break, or remove the line if it is no row.';
       const text = `The row has ${count(cells.length, 'cell')}, and the header has ${names.length}. ${remedy}`;
-      return findings.add('table-row', line, text, remedy);
+      return findings.addBroken('table-row', line, text, remedy);
     }
     this.onRow(
       new Map(this.places.map(([column, at]) => [column, cells[at]!.replaceAll(this.lineBreak, '\n')])),

@@ -35,6 +35,7 @@ export function csvOptions(
     quote: mapping.quoting ?? true,
     record_delimiter: ['\r\n', '\n', '\r'],
     relax_column_count: true,
+    skip_empty_lines: true,
     // Lets 5" pass in a cell with no quotes around it. The reader refuses what else this would let pass.
     relax_quotes: true,
   };

@@ -79,11 +79,11 @@ test.each<[string, string | Buffer, string, string?]>([
   ['table-row@4', 'question,a\n"x\ny",1\nHi, you,2\n', 'has 3 cells, and the header has 2'],
   ['table-row@3', 'question,a,note\nx,1,\nHi, you,2,\n', 'has 4 cells'],
   ['table-row@3', 'question,a\nx,1\nEnd of report\n', 'has 1 cell'],
-  ['table-row@3', 'question,a\nx,1\n"open,2\ny,3\n', 'never closes'],
+  ['table-row@3', 'question,a\r\n\r\n"open,2\ny,3\n', 'never closes'],
   ['table-row@2', 'question,a\n"open,2\ny,3\n"z",4\n', 'do not enclose it'],
   ['table-row@2', 'question\ta\n"Hi" she said\t2\n', 'set "quoting" to false'],
   ['encoding@3', Buffer.from('question,a\nx,1\ncafé,2\n', 'latin1'), 'CSV UTF-8'],
-  ['empty-prompt@3', 'question,a\nx,1\n ,2\n', 'nothing in "question"'],
+  ['empty-prompt@5', 'question,a\nx,1\n\n\r\n ,2\n', 'nothing in "question"'],
   ['table-reference@2', 'question,a\nx,\n', 'is empty'],
   ['table-reference@2', 'question,a\nx,#N/A\n', "spreadsheet's error"],
   ['table-reference@2', 'question,a\nx,1 \n', 'Set "trim"'],
@@ -119,6 +119,13 @@ test.each<[object, string]>([
 
   expect(result.found).toEqual(['table-mapping']);
   expect(result.message).toContain(words);
+});
+
+test('gives up on a file in which no row lines up', () => {
+  expect(checkTable(`question,a\n${'1,2,3\n'.repeat(5000)}`, mapping).found).toEqual([
+    'table-row@2',
+    'unreadable@1001',
+  ]);
 });
 
 test('a template is filled once, and keeps its other braces', () => {
