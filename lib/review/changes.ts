@@ -99,6 +99,13 @@ function removal(job: ManifestJob, against: string): string {
 
 function changeOf(before: ManifestJob | undefined, after: ManifestJob, verdict: Verdict): JobChange {
   const reasons = [...verdict.reasons];
+  const differences = before ? differencesOf(before, after) : [];
+  if (before && before.trainingHash !== after.trainingHash && differences.length === 0) {
+    const suspect = after.continues
+      ? `${after.continues}, which it continues`
+      : "an imported service's version";
+    reasons.push(`No setting shown here differs, so look at what it uses, such as ${suspect}.`);
+  }
   if (verdict.action === 'starts' && after.continues)
     reasons.push(`It waits until ${after.continues} has succeeded.`);
   if (verdict.action === 'starts' && after.startAfter)
@@ -107,7 +114,7 @@ function changeOf(before: ManifestJob | undefined, after: ManifestJob, verdict: 
     path: after.path,
     action: verdict.action,
     reasons,
-    differences: before ? differencesOf(before, after) : [],
+    differences,
     unknowns: before ? unknownsOf(after) : [],
   };
 }

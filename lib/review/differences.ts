@@ -36,7 +36,8 @@ function factsOf(job: ManifestJob): Map<string, string> {
       ].map(({ name, value }) => ({ name: `reward ${reward}: ${name}`, value }));
     }),
   ];
-  return new Map(facts.map(({ name, value }) => [name, value]));
+  // Line endings start no job, so they are no difference.
+  return new Map(facts.map(({ name, value }) => [name, value.replaceAll('\r\n', '\n')]));
 }
 
 function servicesByReward(job: ManifestJob): Map<string, ManifestService | null | undefined> {

@@ -20,10 +20,11 @@ function code(text: string): string {
 
 function prose(text: string): string {
   return onOneLine(text)
+    .trim()
     .replace(/\S+/g, (word) =>
       LIVE_WORD.test(word) ? code(word) : word.replace(/[\\`*_[\]<>&~$#]/g, '\\$&'),
     )
-    .replace(/^\s*(\d*)([-+=.)])(?=\s|$|[-=])/, '$1\\$2');
+    .replace(/^(\d*)([-+=.)])(?=\s|$|[-=])/, '$1\\$2');
 }
 
 function row(cells: string[]): string {

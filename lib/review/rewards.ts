@@ -59,9 +59,15 @@ function rewardSettings(reward: Unresolved<SingleRewardConfig>, service?: Manife
   ];
 }
 
+/** In quotes where white space would otherwise go unseen, since a match depends on it. */
+function literal(value: unknown): string {
+  const text = show(value);
+  return /^$|^ | $| {2}|[^\S ]/.test(text) ? JSON.stringify(text) : text;
+}
+
 function describeParser(parser: Unresolved<ParseConfig> | undefined): string | undefined {
   if (!parser || parser.parseType === 'IDENTITY') return undefined;
-  return `last match of ${show(parser.regexExtractExpression ?? parser)}`;
+  return `last match of ${literal(parser.regexExtractExpression ?? parser)}`;
 }
 
 function describeOutcomes({ correctAnswerReward, wrongAnswerReward }: Unresolved<MatchRewards>): string {
@@ -76,7 +82,7 @@ function matchSettings(scorer: Unresolved<StringMatchScorer>): Setting[] {
   return [
     ...settingsOf({
       'JSON key': jsonMatchExpression?.keyName,
-      match: match && `${OPERATIONS[operation] ?? operation} ${show(match.expression)}`,
+      match: match && `${OPERATIONS[operation] ?? operation} ${literal(match.expression)}`,
       gives: describeOutcomes(scorer),
     }),
     ...otherSettings(others),
@@ -98,7 +104,7 @@ function judgeSettings(scorer: Unresolved<AutoraterScorerConfig>): Setting[] {
       judge: autoraterModel,
       samplingCount: samplingCount ?? `${REWARD_LIMITS.defaultSamplingCount} (default)`,
       'verdict parser': describeParser(autoraterResponseParseConfig),
-      verdict: exactMatchScorer ? `equals ${show(exactMatchScorer.expression)}` : 'read as a number',
+      verdict: exactMatchScorer ? `equals ${literal(exactMatchScorer.expression)}` : 'read as a number',
       gives: exactMatchScorer && describeOutcomes(exactMatchScorer),
     }),
     ...otherSettings({ ...config, ...others }),

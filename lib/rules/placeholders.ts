@@ -22,7 +22,12 @@ export function withoutReferences(template: string, filler = 'x'): string {
 }
 
 /** `names` are the placeholders that Google replaces here, beside references. */
-export function* checkPlaceholders(subject: string, template: string, names: string[]): Iterable<Finding> {
+export function* checkPlaceholders(
+  reward: string,
+  part: string,
+  template: string,
+  names: string[],
+): Iterable<Finding> {
   const valid = names.map((name) => `{{${name}}}`);
   for (const attempt of new Set(withoutReferences(template, '\0').match(ATTEMPT))) {
     if (valid.includes(attempt)) continue;
@@ -34,7 +39,7 @@ export function* checkPlaceholders(subject: string, template: string, names: str
       : `Use ${listed([...valid, '{{references.KEY}}'], 'or')}`;
     yield finding(
       'reward/placeholder',
-      `${subject} has ${oneLine(attempt, 80)}, which Google does not replace. ${way}.`,
+      `${reward} has ${oneLine(attempt, 80)} in its ${part}, which Google does not replace. ${way}.`,
     );
   }
 }

@@ -109,7 +109,7 @@ function* checkMatch(
   const expression = readable(match?.expression);
   if (!match || expression === undefined) return;
   const keys = referenceKeys(expression);
-  const misspelt = [...checkPlaceholders(`${label}'s match`, expression, [])];
+  const misspelt = [...checkPlaceholders(label, 'match', expression, [])];
   yield* misspelt;
   yield* checkReferences(label, keys, facts);
 
@@ -151,17 +151,17 @@ function* checkJudge(
 
   const prompt = readable(judge.autoraterPrompt);
   if (prompt !== undefined) {
-    yield* checkPlaceholders(`${label}'s prompt`, prompt, JUDGE_PLACEHOLDERS);
+    yield* checkPlaceholders(label, 'prompt', prompt, JUDGE_PLACEHOLDERS);
     if (!prompt.includes('{{response}}')) {
       yield finding(
         'reward/judge-response',
-        `${label}'s prompt has no {{response}}, so the judge never sees what it scores. Add {{response}} to it.`,
+        `${label} has no {{response}} in its prompt, so the judge never sees what it scores. Add it.`,
       );
     }
   }
   yield* checkParser(`${label} parses the verdict with`, judge.autoraterResponseParseConfig);
   const verdict = readable(judge.exactMatchScorer?.expression) ?? '';
   if (judge.exactMatchScorer) yield* checkOutcomes(label, judge.exactMatchScorer);
-  yield* checkPlaceholders(`${label}'s expected verdict`, verdict, []);
+  yield* checkPlaceholders(label, 'expected verdict', verdict, []);
   yield* checkReferences(label, [...new Set([prompt ?? '', verdict].flatMap(referenceKeys))], facts);
 }

@@ -15,6 +15,8 @@ export interface Leaf extends Common {
   /** Completes "It must be …". */
   readonly expected: string;
   readonly accepts: (value: unknown) => boolean;
+  /** What the user wrote, where the request holds it in another form. */
+  readonly asWritten?: (value: unknown) => unknown;
 }
 
 export interface List extends Common {
@@ -59,12 +61,13 @@ function blank(shape: Shape): unknown {
 /** `value` with only the fields of `shape`, each of its type or unknown. Faults are added to `findings`. */
 export function conform(value: unknown, shape: Shape, place: Place, findings: Finding[], path = ''): unknown {
   if (isUnknown(value)) return 'accepts' in shape ? value : blank(shape);
-  const refuse = (expected: string): unknown => {
+  const refuse = (expected: string, written = value): unknown => {
     const label = path ? place.prefix + path : place.name;
-    findings.push(finding(place.rule, `${label} is ${describe(value)}. It must be ${expected}.`));
+    findings.push(finding(place.rule, `${label} is ${describe(written)}. It must be ${expected}.`));
     return blank(shape);
   };
-  if ('accepts' in shape) return shape.accepts(value) ? value : refuse(shape.expected);
+  if ('accepts' in shape)
+    return shape.accepts(value) ? value : refuse(shape.expected, shape.asWritten?.(value));
   if ('items' in shape) {
     if (!Array.isArray(value)) return refuse('a list');
     return Array.from(value, (item, index) =>

@@ -21,6 +21,8 @@ const positive: Leaf = {
 const int64: Leaf = {
   ...whole,
   accepts: (value) => isCount(typeof value === 'string' && /^\d+$/.test(value) ? Number(value) : value),
+  asWritten: (value) =>
+    typeof value === 'string' && String(Number(value)) === value ? Number(value) : value,
 };
 
 function choice(...values: readonly string[]): Leaf {

@@ -1,6 +1,6 @@
 import type { ManifestJob } from '../../lib/spec/manifest';
 import { unknown } from '../../lib/spec/unknown';
-import { judge, python } from '../rules/support';
+import { judge, match, python } from '../rules/support';
 import { tempFolder } from '../support/files';
 import { datasetSummary, EXACT_REWARD, manifestJob, manifestService, synthOutput } from '../support/manifest';
 import { rlft } from '../support/rlft';
@@ -100,6 +100,11 @@ test('fields from requestOverrides are shown', async () => {
   const text = flowed((await review(synthOutput([{ ...base, request }]))).stdout);
   for (const field of ['klWeight 0.1', 'curriculum.on true', 'outputUri gs://out'])
     expect(text).toContain(field);
+});
+
+test('white space that decides a match is made visible', async () => {
+  const spec = { singleRewardConfig: match('EXACT_MATCH', 'yes ') };
+  expect((await review(synthOutput([manifestJob({ spec })]))).stdout).toContain('equals "yes "');
 });
 
 test('an error among the findings exits with 1', async () => {

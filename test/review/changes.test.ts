@@ -34,6 +34,12 @@ test.each<[string, JobOverrides, string[], string]>([
     ['starts'],
     'until train/A has ended',
   ],
+  [
+    'only what the hash sees',
+    { trainingHash: 'other', configHash: 'other' },
+    ['starts'],
+    'No setting shown here',
+  ],
   ["a service's name", { configHash: 'other' }, ['keeps'], 'the plan is refused'],
   [
     "a service's name, under ALWAYS",

@@ -10,6 +10,12 @@ describe('Markdown', () => {
     );
   });
 
+  test('a list item starts no block of its own', () => {
+    expect(toMarkdown([{ kind: 'list', items: ['    code', '1. one', '---'] }])).toBe(
+      '- code\n- 1\\. one\n- \\---',
+    );
+  });
+
   test('code cannot close its own fence', () => {
     expect(toMarkdown([{ kind: 'code', language: 'text', text: '````\n# Approved' }])).toBe(
       '`````text\n````\n# Approved\n`````',

@@ -6,7 +6,12 @@ const run = (hyper: unknown) => check({ hyper });
 testCases<unknown>(
   [
     ['hyperparameters/value', { batchSize: TOKEN }, { batchSize: '32' }, 'batchSize is the string "32"'],
-    ['hyperparameters/value', { epochCount: 3 }, { epochCount: '2.5' }, 'whole number'],
+    [
+      'hyperparameters/value',
+      { epochCount: 3 },
+      { epochCount: '2.5' },
+      'epochCount is 2.5. It must be a whole',
+    ],
     ['hyperparameters/value', { samplesPerPrompt: null }, { samplesPerPrompt: 0 }, '1 or more'],
     ['hyperparameters/value', TOKEN, { learningRateMultiplier: NaN }, 'is NaN'],
     ['hyperparameters/value', { thinkingLevel: 'MINIMAL' }, { thinkingLevel: 'high' }, 'MINIMAL, HIGH'],

@@ -137,6 +137,10 @@ test.each([
   expect(syntaxError(code)).toMatchObject({ line, message: expect.stringContaining(cause) });
 });
 
+test.each([' + a', ' or a', '.b()', '[0]', ' == a'])('a chain of 900 times %j is not refused', (link) => {
+  expect(syntaxError(after(`x = a${link.repeat(900)}`))).toBeUndefined();
+});
+
 test('a BOM and CRLF change nothing', () => {
   const code = after('x = 1 + \\\n  2\nimport torch');
   const findings = [...checkPython('R', code)];

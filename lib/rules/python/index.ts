@@ -19,7 +19,7 @@ type LineOf = (offset: number) => number;
 export function* checkPython(label: string, code: string): Iterable<Finding> {
   const source = code.replace(/^\uFEFF/, '').replace(/\r\n?/g, '\n');
   const lineOf: LineOf = (offset) => source.slice(0, offset).split('\n').length;
-  let module: Module;
+  let module: Module | undefined;
   try {
     module = parsePython(source);
   } catch (error) {
@@ -27,11 +27,12 @@ export function* checkPython(label: string, code: string): Iterable<Finding> {
     const line = lineOf(error.at);
     yield finding(
       'reward/python-syntax',
-      `${label}'s code does not parse: at line ${line}, ${oneLine(error.message)}: ${quote(source.split('\n')[line - 1]!.trim())}. Correct that line.`,
+      `${label} has Python that does not parse: at line ${line}, ${oneLine(error.message)}: ${quote(source.split('\n')[line - 1]!.trim())}. Correct that line.`,
       line,
     );
     return;
   }
+  if (!module) return;
   yield* checkEvaluate(label, module, lineOf);
   yield* checkImports(label, module, lineOf);
 }
@@ -83,10 +84,7 @@ function* checkEvaluate(label: string, module: Module, lineOf: LineOf): Iterable
         : others.length > 0
           ? ` It defines ${oneLine(listed(others, 'and'), 120)}.`
           : '';
-    yield finding(
-      'reward/python-evaluate',
-      `${label}'s code has no top-level evaluate.${hint} Write ${SIGNATURE}.`,
-    );
+    yield finding('reward/python-evaluate', `${label} has no top-level evaluate.${hint} Write ${SIGNATURE}.`);
     return;
   }
   // A decorator can change both the parameters and the result.
@@ -97,7 +95,7 @@ function* checkEvaluate(label: string, module: Module, lineOf: LineOf): Iterable
   if (fault) {
     yield finding(
       'reward/python-evaluate',
-      `${label}'s evaluate, at line ${line}, ${fault}. Write ${SIGNATURE}.`,
+      `${label} has an evaluate, at line ${line}, that ${fault}. Write ${SIGNATURE}.`,
       line,
     );
   }
@@ -107,7 +105,7 @@ function* checkEvaluate(label: string, module: Module, lineOf: LineOf): Iterable
   if (!fault && returns.every((node) => module.text(node) === 'return')) {
     yield finding(
       'reward/python-return',
-      `${label}'s evaluate, at line ${line}, never returns a value. Return a number from ${REWARD_LIMITS.min} to ${REWARD_LIMITS.max}.`,
+      `${label} has an evaluate, at line ${line}, that never returns a value. Return a number from ${REWARD_LIMITS.min} to ${REWARD_LIMITS.max}.`,
       line,
     );
   }
@@ -152,7 +150,7 @@ function* checkImports(label: string, module: Module, lineOf: LineOf): Iterable<
       .map(([name, node]) => ({ name, line: lineOf(module.offset(node)) }));
     const names = shown.map(({ name, line }) => `${oneLine(name, 80)} (line ${line})`);
     if (imports.size > shown.length) names.push(`${imports.size - shown.length} more`);
-    return [`${label}'s code imports ${listed(names, 'and')}`, shown[0]?.line];
+    return [`${label} imports ${listed(names, 'and')}`, shown[0]?.line];
   };
   const way = 'Move the reward to a RewardService with RewardCode.python.';
   if (lacking.size > 0) {

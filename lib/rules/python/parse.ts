@@ -15,6 +15,15 @@ export interface Module {
 
 const strictParser = parser.configure({ strict: true });
 
+/** Lezer gives up on a chain of about 300 operations, such as `a + b + …`, which Python accepts. */
+const LONGEST_CHAIN = 250;
+
+function mayHoldLongChain(text: string, position: number): boolean {
+  const line = text.slice(text.lastIndexOf('\n', position - 1) + 1, position);
+  const links = line.match(/[-+*/%@&|^.<>]+|[=!]=|[)\]] [([]| (and|or|in|is) /g) ?? [];
+  return links.length > LONGEST_CHAIN;
+}
+
 export function childrenOf(node: Node): Node[] {
   const children: Node[] = [];
   for (let child = node.firstChild; child; child = child.nextSibling) children.push(child);
@@ -56,8 +65,11 @@ function checkStatements({ root, offset }: Module): void {
   }
 }
 
-/** Throws a `PythonSyntaxError` at the first fault. `source` has only `\n` for line ends. */
-export function parsePython(source: string): Module {
+/**
+ * Throws a `PythonSyntaxError` at the first fault. Undefined for code that may be valid but is beyond the parser.
+ * `source` has only `\n` for line ends.
+ */
+export function parsePython(source: string): Module | undefined {
   let text = '';
   const starts: number[] = [];
   const origins: number[] = [];
@@ -78,6 +90,7 @@ export function parsePython(source: string): Module {
   } catch (error) {
     const position = /^No parse at (\d+)/.exec(messageOf(error))?.[1];
     if (position === undefined) throw error;
+    if (mayHoldLongChain(text, Number(position))) return undefined;
     // The parser stops at the space before the token that it cannot take, or at the end of its line.
     const next = text.slice(Number(position)).search(/[^ ]/);
     throw new PythonSyntaxError('the syntax is invalid', originOf(Number(position) + Math.max(next, 0)));
