@@ -105,8 +105,7 @@ describe('a folder', () => {
 describe('requirements', () => {
   function linesOf(...args: Parameters<typeof pack>): string[] {
     const texts = textsOf(pack(...args));
-    return texts['requirements.txt']!.trim().split('
-');
+    return texts['requirements.txt']!.trim().split('\n');
   }
 
   test("are the sandbox's libraries that a file imports, unless the user pins them", () => {

@@ -51,6 +51,13 @@ for (const { name, suite, broken } of RUNTIMES) {
       expect(await post(service.url, body, method, type)).toEqual(answer);
     });
 
+    test('reads a body that comes in chunks', async () => {
+      const body = new Blob([JSON.stringify(ask({}))]).stream();
+      const headers = { 'content-type': 'application/json', connection: 'close' };
+      const reply = await fetch(service.url, { method: 'POST', headers, body, duplex: 'half' });
+      expect(await reply.json()).toEqual({ reward: 0.5 });
+    });
+
     test.each(['loop', 'kill'])('gives the calls around a %s their own rewards', async (accident) => {
       const calls = ['sleep', 'json', accident, 'json', 'sleep', 'async', 'json', 'json'];
       const replies = await Promise.all(

@@ -5,11 +5,17 @@ from __future__ import annotations
 import json
 import math
 import os
+from collections.abc import Iterable
+from http.client import responses
 from pathlib import Path
+from typing import TYPE_CHECKING
 
-from flask import Request, Response
+from flask import Request, Response, current_app
 from rlft_answers import Answer, Answers, refusal
 from rlft_pool import Pool
+
+if TYPE_CHECKING:
+    from _typeshed.wsgi import StartResponse, WSGIApplication, WSGIEnvironment
 
 ROOT = Path(__file__).resolve().parent
 INDEX = json.loads((ROOT / "rlft.json").read_text("utf-8"))
@@ -44,16 +50,36 @@ ANSWERS = Answers(INDEX, setting("failureReward"), os.environ.get(INDEX["variabl
 POOL.check_load()
 
 
-def answer(request: Request) -> Answer:
-    if request.method != "POST":
-        return refusal(405, "A reward is requested with POST.")
-    body = request.get_data()
+def answer(body: bytes) -> Answer:
     if len(body) > INDEX["maxBodyBytes"]:
         return refusal(413, f"The body is larger than {INDEX['maxBodyBytes']} bytes.")
     return ANSWERS.to(POOL.run(body), body)
 
 
 def reward(request: Request) -> Response:
-    status, content = answer(request)
-    headers = {"Allow": "POST"} if status == 405 else None
-    return Response(json.dumps(content).encode(), status, headers, content_type="application/json")
+    is_post = request.method == "POST"
+    status, content = (
+        answer(request.get_data()) if is_post else refusal(405, "A reward is requested with POST.")
+    )
+    headers = None if is_post else {"Allow": "POST"}
+    return Response(json.dumps(content), status, headers, content_type="application/json")
+
+
+def with_shortcut(app: WSGIApplication) -> WSGIApplication:
+    """Answers a POST of known length ahead of Flask, whose routing costs as much as the trip to a worker."""
+
+    def shortcut(environ: WSGIEnvironment, start_response: StartResponse) -> Iterable[bytes]:
+        length = environ.get("CONTENT_LENGTH")
+        if environ["REQUEST_METHOD"] != "POST" or not length:
+            return app(environ, start_response)
+        status, content = answer(environ["wsgi.input"].read(int(length)))
+        text = json.dumps(content).encode()
+        headers = [("Content-Type", "application/json"), ("Content-Length", str(len(text)))]
+        start_response(f"{status} {responses[status]}", headers)
+        return [text]
+
+    return shortcut
+
+
+# The framework loads this file inside its app's context. This is Flask's own way to add middleware.
+current_app.wsgi_app = with_shortcut(current_app.wsgi_app)  # type: ignore[method-assign, assignment]
