@@ -26,6 +26,8 @@ export const LF = 0x0a;
 export const CR = 0x0d;
 const QUOTE = 0x22;
 const BACKSLASH = 0x5c;
+/** From this size on, it pays to look whether a string can stay where it is. */
+const LONG_TEXT = 256;
 
 const SHORT_ESCAPES = new Uint8Array(256);
 for (const char of '"\\bfnrt') SHORT_ESCAPES[code(char)] = 1;
@@ -107,6 +109,11 @@ export class JsonParser {
   private text(): Text {
     const { from, to, scratch } = this;
     const start = this.position + 1;
+    const end = this.input.indexOf(QUOTE, start);
+    if (end - start >= LONG_TEXT && isPlain(this.input.subarray(start, end))) {
+      this.position = end + 1;
+      return new Text(this.input.subarray(start, end));
+    }
     let read = start;
     let written = start;
     for (;;) {
@@ -206,6 +213,25 @@ export class JsonParser {
         : `A string holds a raw control character. Write it as ${JSON.stringify(String.fromCharCode(byte)).slice(1, -1)}.`;
     return new JsonFault('invalid-json', message, at);
   }
+}
+
+/** Whether a long text has no backslash and no control character. */
+function isPlain(text: Buffer): boolean {
+  if (text.includes(BACKSLASH)) return false;
+  const head = -text.byteOffset & 3;
+  const words = new Int32Array(text.buffer, text.byteOffset + head, ((text.length - head) >> 4) << 2);
+  let found = 0;
+  for (let at = 0; at < words.length; at += 4) {
+    found |=
+      controls(words[at]!) | controls(words[at + 1]!) | controls(words[at + 2]!) | controls(words[at + 3]!);
+  }
+  const edges = [...text.subarray(0, head), ...text.subarray(head + words.byteLength)];
+  return !(found & 0x80808080) && edges.every((byte) => byte >= 0x20);
+}
+
+/** Has the top bit of some byte set when a byte is below 0x20. */
+function controls(word: number): number {
+  return (word - 0x20202020) & ~word;
 }
 
 /**

@@ -69,6 +69,18 @@ test('damaged JSON is refused exactly when JSON.parse refuses it', () => {
   );
 });
 
+test('a long string is searched to its edges, at any alignment', () => {
+  for (const indent of ['', ' ', '  ', '   ']) {
+    for (let at = 0; at <= 300; at++) {
+      const around = (middle: string) => `"${'x'.repeat(at)}${middle}${'x'.repeat(300 - at)}"`;
+      const spelled = ['é ', '\\u0041', '\\"', '\x1f', '\0'].map((middle) =>
+        respell(indent + around(middle)),
+      );
+      expect(spelled).toEqual([around('é '), around('A'), around('\\"'), undefined, undefined]);
+    }
+  }
+});
+
 test('a text is blank when trimming leaves nothing', () => {
   const spaces = fc.string({ unit: fc.constantFrom(...' \n\t\v\f\r\u00a0\u3000\ufeff'), maxLength: 80 });
   fc.assert(
