@@ -1,7 +1,15 @@
 /** Finds or installs what the deploy tests need, into .toolchain. Run again, it installs only what is missing. */
 import { spawnSync } from 'node:child_process';
-import { existsSync, mkdirSync, readFileSync, rmSync, symlinkSync, writeFileSync } from 'node:fs';
-import { join } from 'node:path';
+import {
+  existsSync,
+  mkdirSync,
+  readdirSync,
+  readFileSync,
+  rmSync,
+  symlinkSync,
+  writeFileSync,
+} from 'node:fs';
+import { dirname, join, relative, sep } from 'node:path';
 import {
   findToolchain,
   GOOGLE_PROVIDER_VERSION,
@@ -67,10 +75,18 @@ function installTerraform(): void {
   const { terraform, mirror: installed } = findToolchain();
   if (terraform && !installed) fromRegistry(terraform);
 
-  // OpenTofu looks for the same providers under its own registry's name.
   const { mirror } = findToolchain();
-  if (mirror && !existsSync(join(mirror, 'registry.opentofu.org'))) {
-    symlinkSync('registry.terraform.io', join(mirror, 'registry.opentofu.org'), 'dir');
+  if (mirror) shareWithOpenTofu(mirror);
+}
+
+/** OpenTofu looks under its own registry's name, and follows a link only at a platform's folder. */
+function shareWithOpenTofu(mirror: string): void {
+  const providers = join(mirror, 'registry.terraform.io');
+  for (const path of readdirSync(providers, { recursive: true, encoding: 'utf8' })) {
+    const link = join(mirror, 'registry.opentofu.org', path);
+    if (path.split(sep).length !== 4 || existsSync(link)) continue;
+    mkdirSync(dirname(link), { recursive: true });
+    symlinkSync(relative(dirname(link), join(providers, path)), link, 'dir');
   }
 }
 

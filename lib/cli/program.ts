@@ -1,6 +1,5 @@
 import { Command, CommanderError } from 'commander';
-import { readFileSync } from 'node:fs';
-import { join } from 'node:path';
+import { ownPackage } from '../assets/package-file';
 import { UserError } from '../spec/errors';
 import { progress, UsageError, type Io } from './io';
 
@@ -26,12 +25,9 @@ interface CommandModule {
 
 /** Runs `rlft` with these arguments, and returns its exit code. */
 export async function run(args: string[], io: Io): Promise<number> {
-  const { version } = JSON.parse(readFileSync(join(__dirname, '..', '..', 'package.json'), 'utf8')) as {
-    version: string;
-  };
   const program = new Command('rlft')
     .description('Review, try, follow and clean up Gemini reinforcement tuning jobs.')
-    .version(version)
+    .version(ownPackage().version)
     .exitOverride()
     .configureOutput({
       writeOut: (text) => io.stdout.write(text),

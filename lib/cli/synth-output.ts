@@ -1,8 +1,14 @@
 /** Reads the manifests that synth wrote. */
-import { existsSync, readdirSync, readFileSync } from 'node:fs';
+import { existsSync, readdirSync, readFileSync, statSync } from 'node:fs';
 import { join } from 'node:path';
 import { messageOf, UserError } from '../spec/errors';
-import { MANIFEST_FILE, MANIFEST_FORMAT, type Manifest, type ManifestJob } from '../spec/manifest';
+import {
+  MANIFEST_FILE,
+  MANIFEST_FORMAT,
+  MANIFEST_LOCAL,
+  type Manifest,
+  type ManifestJob,
+} from '../spec/manifest';
 import { quote } from '../spec/text';
 import { UsageError } from './io';
 
@@ -31,8 +37,17 @@ export function readStacks(out: string): SynthStack[] {
   return readdirSync(join(out, 'stacks'))
     .sort()
     .map((name) => join(out, 'stacks', name))
-    .filter((folder) => existsSync(join(folder, MANIFEST_FILE)))
+    .filter((folder) => existsSync(join(folder, MANIFEST_FILE)) && !isLeftOver(folder))
     .map((folder) => ({ folder, manifest: readManifest(join(folder, MANIFEST_FILE)) }));
+}
+
+/** A stack whose last construct of ours was removed has nothing left that would remove its old manifest. */
+function isLeftOver(folder: string): boolean {
+  const files = ['cdk.tf.json', 'cdk.tf']
+    .map((name) => join(folder, name))
+    .filter((file) => existsSync(file));
+  const [newest] = files.sort((a, b) => statSync(b).mtimeMs - statSync(a).mtimeMs);
+  return newest !== undefined && !readFileSync(newest, 'utf8').includes(MANIFEST_LOCAL);
 }
 
 function readManifest(file: string): Manifest {

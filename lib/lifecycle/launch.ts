@@ -42,7 +42,8 @@ class Launch {
     await this.gateIfCreating(this.permitted(first));
 
     // A launch that was killed a moment ago may have created a job that lists do not show yet.
-    await client.clock.sleep(started + LIST_LAG - client.clock.now());
+    // A deferred launch creates nothing, and a line of twenty should not take twenty waits.
+    if (!deferral(this.input)) await client.clock.sleep(started + LIST_LAG - client.clock.now());
     let jobs = await this.look();
     for (let posts = 1; !(await this.settle(jobs)); posts++) jobs = await this.post(posts);
   }

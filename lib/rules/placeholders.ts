@@ -1,6 +1,7 @@
 /** The `{{…}}` in match expressions and judge prompts, and the references that they read. */
 import type { DatasetReport } from '../spec/dataset';
 import type { Finding } from '../spec/finding';
+import { REFERENCE_PLACEHOLDER } from '../spec/rewards';
 import { count, oneLine, quote } from '../spec/text';
 import { finding } from './catalogue';
 import type { JobFacts } from './facts';
@@ -8,17 +9,16 @@ import { closest, linesOf, listed, number } from './wording';
 
 export const JUDGE_PLACEHOLDERS = ['prompt', 'response', 'system_instruction'];
 
-const REFERENCE = /\{\{references\.([^{}]+)\}\}/g;
 /** What was meant as a placeholder. JSON in double braces was not. */
 const ATTEMPT = /\{\{\s*\p{L}[\p{L}\p{N}_.-]*(?:\[[^\]{}]*\])?\s*\}\}|\{\{?\s*references\.[^{}]*\}\}?/gu;
 
 export function referenceKeys(template: string): string[] {
-  return [...new Set(Array.from(template.matchAll(REFERENCE), (match) => match[1]!))];
+  return [...new Set(Array.from(template.matchAll(REFERENCE_PLACEHOLDER), (match) => match[1]!))];
 }
 
 /** The template with a plain letter for each reference, so that the rest can be read as a regex. */
 export function withoutReferences(template: string, filler = 'x'): string {
-  return template.replace(REFERENCE, filler);
+  return template.replace(REFERENCE_PLACEHOLDER, filler);
 }
 
 /** `names` are the placeholders that Google replaces here, beside references. */

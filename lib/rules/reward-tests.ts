@@ -11,9 +11,7 @@ import type { JobFacts } from './facts';
 import { loadMatch } from './lazy';
 import { listed, number } from './wording';
 
-const { min, max } = REWARD_LIMITS;
-/** Google's rewards are 32-bit floats, and a weighted mean is rounded too. */
-const TOLERANCE = 1e-6;
+const { min, max, tolerance } = REWARD_LIMITS;
 
 /** `run` is false when the weights give no mean to compare with. */
 export function* checkRewardTests(facts: JobFacts, run: boolean): Iterable<Finding> {
@@ -90,8 +88,8 @@ function* runTest(label: string, test: RewardTest, facts: JobFacts): Iterable<Fi
   const overall = (end: 'low' | 'high'): number =>
     loadMatch().combine(ranges.map((range) => ({ reward: range[end], weight: range.weight })));
   const [low, high] = [overall('low'), overall('high')];
-  const tooLow = high < (test.atLeast ?? -Infinity) - TOLERANCE;
-  const tooHigh = low > (test.atMost ?? Infinity) + TOLERANCE;
+  const tooLow = high < (test.atLeast ?? -Infinity) - tolerance;
+  const tooHigh = low > (test.atMost ?? Infinity) + tolerance;
   if (!tooLow && !tooHigh) return;
 
   const hedge = low === high ? '' : tooLow ? 'at most ' : 'at least ';

@@ -20,6 +20,8 @@ const SERVICE_NAME = /^[a-z]([a-z0-9-]*[a-z0-9])?$/;
 const VARIABLE_NAME = /^[A-Za-z_][\w.-]*$/;
 const CLOUD_RUN_VARIABLE = /^(PORT|K_SERVICE|K_REVISION|K_CONFIGURATION|X_GOOGLE_.*)$/;
 const FUNCTION_VARIABLE = /^(FUNCTION_TARGET|FUNCTION_SIGNATURE_TYPE)$/;
+/** Python's Functions Framework reads these as its own settings. */
+const PYTHON_VARIABLE = /^(HOST|DEBUG)$/;
 const OUR_VARIABLES: readonly string[] = Object.values(RUNTIME_VARIABLES);
 /** A service is warned of when a call of this length would be too slow for it. */
 const ORDINARY_CALL_SECONDS = 1;
@@ -93,7 +95,9 @@ function* checkSizing(service: ServiceFacts): Iterable<Finding> {
   );
 }
 
-function nameFault(name: string, isFunction: boolean): string | undefined {
+function nameFault(name: string, kind: ServiceFacts['kind'], isFunction: boolean): string | undefined {
+  if (kind === 'python' && PYTHON_VARIABLE.test(name))
+    return "is read by Python's Functions Framework. Rename it";
   if (!VARIABLE_NAME.test(name))
     return 'is not a valid name. Use letters, digits and _, not starting with a digit';
   if (OUR_VARIABLES.includes(name)) return "is set from the service's own props. Use the prop, or rename it";
@@ -108,7 +112,7 @@ function* checkEnvironment({ kind, environment, secrets }: ServiceFacts): Iterab
   for (const name of new Set(names)) {
     const isBoth = Object.hasOwn(environment, name) && secrets.includes(name);
     const fault =
-      nameFault(name, isFunction) ?? (isBoth && 'is both a plain variable and a secret. Keep one');
+      nameFault(name, kind, isFunction) ?? (isBoth && 'is both a plain variable and a secret. Keep one');
     if (fault) yield finding('service/environment-name', `Environment variable ${quote(name)} ${fault}.`);
   }
 

@@ -11,10 +11,9 @@ import type {
 } from '../spec/api';
 import { messageOf } from '../spec/errors';
 import { REWARD_LIMITS } from '../spec/limits';
-import { modelResponse } from '../spec/rewards';
+import { modelResponse, REFERENCE_PLACEHOLDER } from '../spec/rewards';
 import { quote } from '../spec/text';
 
-const PLACEHOLDER = /\{\{references\.([^{}]+)\}\}/g;
 /** A pattern with a placeholder is a new one for each example. */
 const CACHED_PATTERNS = 64;
 
@@ -84,7 +83,7 @@ export function combine(parts: readonly { readonly reward: number; readonly weig
 
 /** The keys of the references that a template reads. */
 export function referencesIn(template: string): string[] {
-  return [...template.matchAll(PLACEHOLDER)].map((match) => match[1]!);
+  return [...template.matchAll(REFERENCE_PLACEHOLDER)].map((match) => match[1]!);
 }
 
 function isCorrect(scorer: StringMatchScorer, example: Example, response: string): boolean {
@@ -102,7 +101,7 @@ function matches(operation: MatchExpression['matchOperation'], wanted: string, t
 }
 
 function fill(template: string, { references = {} }: Example): string {
-  return template.replace(PLACEHOLDER, (_, key: string) => {
+  return template.replace(REFERENCE_PLACEHOLDER, (_, key: string) => {
     if (!Object.hasOwn(references, key)) throw new Error(`The example has no reference ${quote(key)}.`);
     return references[key]!;
   });

@@ -69,6 +69,8 @@ export const MEDIA_LIMITS = {
 export const REWARD_LIMITS = {
   min: -1,
   max: 1,
+  /** Google's rewards are 32-bit floats, so two that differ by less than this are the same. */
+  tolerance: 1e-6,
   perComposite: 16,
   defaultSamplingCount: 4,
   maxSamplingCount: 32,

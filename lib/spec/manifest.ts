@@ -8,6 +8,8 @@ import type { Maybe, Unresolved } from './unknown';
 
 export const MANIFEST_FILE = 'rlft.json';
 export const MANIFEST_FORMAT = 1;
+/** The Terraform local by which a stack says that the manifest beside it is its own. */
+export const MANIFEST_LOCAL = 'rlft_manifest';
 
 export interface ManifestDataset {
   readonly uri: Maybe<string>;

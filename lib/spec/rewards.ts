@@ -25,6 +25,9 @@ export function kindOf(reward: Unresolved<SingleRewardConfig>): RewardKind {
   return reward.stringMatchRewardScorer?.jsonMatchExpression ? 'jsonMatch' : 'stringMatch';
 }
 
+/** `{{references.key}}`, with the key as its group. */
+export const REFERENCE_PLACEHOLDER = /\{\{references\.([^{}]+)\}\}/g;
+
 export function modelResponse(text: string): Content {
   return { role: 'model', parts: [{ text }] };
 }

@@ -6,6 +6,7 @@ import { join } from 'node:path';
 import {
   MANIFEST_FILE,
   MANIFEST_FORMAT,
+  MANIFEST_LOCAL,
   type Manifest,
   type ManifestGrant,
   type ManifestJob,
@@ -51,6 +52,14 @@ export class StackOutput extends TerraformElement {
   }
 
   override toTerraform(): object {
+    return { ...this.providers(), locals: { [MANIFEST_LOCAL]: MANIFEST_FILE } };
+  }
+
+  override toHclTerraform(): object {
+    return { ...this.providers(), locals: { [MANIFEST_LOCAL]: { value: MANIFEST_FILE } } };
+  }
+
+  private providers(): object {
     const usersOwn = this.cdktfStack
       .allProviders()
       .some((provider) => provider.terraformResourceType === 'external');
@@ -58,10 +67,6 @@ export class StackOutput extends TerraformElement {
     return {
       terraform: { required_providers: { external: { source: 'hashicorp/external', version: '~> 2.3' } } },
     };
-  }
-
-  override toHclTerraform(): object {
-    return this.toTerraform();
   }
 
   private write(folder: string): void {

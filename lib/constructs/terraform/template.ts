@@ -32,7 +32,7 @@ export class Later {
 export type Resolve = (token: unknown) => unknown;
 
 // The second form is a number token that was put into a string.
-const TOKEN = /(\$\{TfToken\[[^\]]+\]\}|-1\.\d+e\+289)/;
+const TOKEN = /(\$\{TfToken\[[^\]]+\]\}|-\d\.\d+e\+2\d\d)/;
 
 export function hasToken(value: unknown): boolean {
   if (typeof value !== 'string') return Token.isUnresolved(value);
@@ -92,14 +92,9 @@ export function mapTemplates(parsed: unknown, map: (template: Template) => unkno
 export function jsonString({ fragments }: Template): string {
   const written = fragments.map((fragment, index) => {
     if (typeof fragment !== 'string') return fragment.template;
-    // Terraform reads `$$${` as `$${` and no longer runs, so those are written out as an expression.
-    const escaped = fragment.replace(/(\$+|%+)\{/g, (_, run: string) =>
-      run.length === 1 ? `${run}${run}{` : `\${"${run}"}{`,
-    );
+    const escaped = fragment.replace(/([$%])\{/g, '$1$1{');
     // A `$` just before a token would escape it.
-    return index < fragments.length - 1
-      ? escaped.replace(/(?<![$%])[$%]+$/, (run) => `\${"${run}"}`)
-      : escaped;
+    return index < fragments.length - 1 ? escaped.replace(/(?<!\$)\$+$/, (run) => `\${"${run}"}`) : escaped;
   });
   return written.join('');
 }

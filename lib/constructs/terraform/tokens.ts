@@ -71,10 +71,17 @@ export function within<T>(scope: IConstruct, work: () => T): T {
   }
 }
 
+function holdsToken(value: unknown, seen: Set<unknown>): boolean {
+  if (hasToken(value)) return true;
+  if (typeof value !== 'object' || value === null || seen.has(value)) return false;
+  seen.add(value);
+  return Object.values(value).some((child) => holdsToken(child, seen));
+}
+
 /** For the few values that synth itself must know. */
 export function requireKnown(values: Record<string, unknown>): void {
   for (const [name, value] of Object.entries(values)) {
-    if (hasToken(value)) {
+    if (holdsToken(value, new Set())) {
       throw new UserError(
         `${name} is a Terraform token, but it must be known at synth. Give it a plain value, for example from an environment variable.`,
       );

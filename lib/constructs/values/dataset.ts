@@ -59,15 +59,12 @@ export class Dataset {
   static fromTable(path: string, mapping: TableMapping): Dataset {
     return Dataset.local(
       { kind: 'table', path, mapping },
-      { "The table's path": path, "A value in the table's mapping": JSON.stringify(mapping) },
+      { "The table's path": path, "A value in the table's mapping": mapping },
     );
   }
 
   static fromExamples(examples: TuningExample[]): Dataset {
-    return Dataset.local(
-      { kind: 'examples', examples },
-      { 'A value in the examples': JSON.stringify(examples) },
-    );
+    return Dataset.local({ kind: 'examples', examples }, { 'A value in the examples': examples });
   }
 
   /** An object in a bucket, which the job is granted to read. It is checked at launch, and counts by its name. */
@@ -80,7 +77,7 @@ export class Dataset {
     return new Dataset(() => ({ kind: 'uri', uri }));
   }
 
-  private static local(source: DatasetSource, mustBeKnown: Record<string, string>): Dataset {
+  private static local(source: DatasetSource, mustBeKnown: Record<string, unknown>): Dataset {
     // The jobs of a sweep share one reading.
     const prepared = new WeakMap<App, BoundDataset>();
     return new Dataset(({ stack }) => {

@@ -5,6 +5,7 @@ import { TuningApi } from '../../google/tuning';
 import type { Example, RewardConfig } from '../../spec/api';
 import type { RewardTest } from '../../spec/checks';
 import type { Finding } from '../../spec/finding';
+import { REWARD_LIMITS } from '../../spec/limits';
 import { ROLES } from '../../spec/names';
 import { modelResponse, rewardsOf } from '../../spec/rewards';
 import { oneLine, quote } from '../../spec/text';
@@ -12,8 +13,7 @@ import { readValidation, type Validation } from '../../spec/validation';
 import type { Host } from '../host';
 import { StillSpreading, whileSpreading } from '../spreading';
 
-/** Google's rewards are 32-bit floats. */
-const TOLERANCE = 1e-6;
+const { tolerance } = REWARD_LIMITS;
 
 /** A reward must survive a response that ignores the format it hopes for. */
 export const PLAIN_TESTS: RewardTest[] = [1, 2, 3].map((example) => ({
@@ -58,9 +58,9 @@ export async function tryReward(
 
   const { atLeast = -Infinity, atMost = Infinity } = test;
   const broken =
-    overall < atLeast - TOLERANCE
+    overall < atLeast - tolerance
       ? `at least ${atLeast}`
-      : overall > atMost + TOLERANCE && `at most ${atMost}`;
+      : overall > atMost + tolerance && `at most ${atMost}`;
   if (broken) {
     const parts = rewards.map(
       ({ name, reward, info }) => `${quote(name)} gave ${reward}${info ? ` (${oneLine(info)})` : ''}`,

@@ -1,0 +1,37 @@
+import { spawnSync } from 'node:child_process';
+import { cpSync, mkdtempSync, readFileSync, rmSync, writeFileSync } from 'node:fs';
+import { tmpdir } from 'node:os';
+import { join } from 'node:path';
+import { ownPackage, PACKAGE_ROOT } from '../../assets/package-file';
+import { UserError } from '../../spec/errors';
+
+export function tarballName(): string {
+  const { name, version } = ownPackage();
+  return `${name}-${version}.tgz`;
+}
+
+/** This very copy of the library, packed. The package is on no registry, so its name would find nothing, or a stranger's. */
+export function packSelf(env: NodeJS.ProcessEnv): Buffer {
+  const folder = mkdtempSync(join(tmpdir(), 'rlft-init-'));
+  try {
+    // Without its scripts, which would try to build it from sources that an installed copy lacks.
+    const manifest = { ...ownPackage(), scripts: undefined };
+    for (const name of [...manifest.files, 'LICENSE'])
+      cpSync(join(PACKAGE_ROOT, name), join(folder, name), { recursive: true });
+    writeFileSync(join(folder, 'package.json'), JSON.stringify(manifest, undefined, 2));
+    const npm = spawnSync('npm', ['pack', '--silent'], {
+      cwd: folder,
+      env,
+      encoding: 'utf8',
+      shell: process.platform === 'win32',
+    });
+    if (npm.status !== 0) {
+      throw new UserError(
+        `npm could not pack the library: ${npm.error?.message ?? npm.stderr.trim()}. Name a source for it with --library.`,
+      );
+    }
+    return readFileSync(join(folder, tarballName()));
+  } finally {
+    rmSync(folder, { recursive: true, force: true });
+  }
+}

@@ -1,0 +1,112 @@
+/** `rlft jobs` and `rlft cancel`, and how commands find a job. */
+import { writeFileSync } from 'node:fs';
+import { join } from 'node:path';
+import { stackLabel } from '../../lib/spec/hashes';
+import { ownerLabel } from '../../lib/spec/labels';
+import { LocalCloud } from '../local-cloud';
+import { addJob, synth } from '../support/app';
+import { tempFolder } from '../support/files';
+import { rlft } from '../support/rlft';
+
+let cloud: LocalCloud;
+let out: string;
+
+function started(
+  id: string,
+  { app = 'cdktf-gemini-rlft', workspace = 'default', location = 'us-central1' } = {},
+): string {
+  const stack = `${app}/${workspace}/train`;
+  return cloud.tuning.add(
+    { labels: { 'rlft-owner': ownerLabel(`${stack}/${id}`), 'rlft-stack': stackLabel(stack) } },
+    { location },
+  ).name;
+}
+
+const run = (...args: string[]) => rlft([...args, '--out', out], cloud.env);
+
+beforeEach(async () => {
+  cloud = await LocalCloud.start();
+  cloud.setup.prepare();
+  ({ out } = synth((stack) => ['A', 'B'].map((id) => addJob(stack, {}, id))));
+});
+afterEach(() => cloud.stop());
+
+describe('rlft jobs', () => {
+  test('marks ours, and those running with no construct left, in every region', async () => {
+    const [ours, removed, otherApp] = [
+      started('A', { location: 'europe-west4' }),
+      started('Removed'),
+      started('A', { app: 'other' }),
+    ];
+    const foreign = cloud.tuning.add().name;
+    cloud.tuning.succeed(started('Finished'));
+
+    const { jobs } = JSON.parse((await run('jobs', '--format', 'json')).stdout);
+    const { stdout } = await run('jobs');
+
+    expect(jobs).toMatchObject([
+      { state: 'JOB_STATE_SUCCEEDED', orphaned: false },
+      { name: foreign, managed: false, orphaned: false },
+      { name: otherApp, managed: true, orphaned: true, fromThisApp: false },
+      { name: removed, orphaned: true, fromThisApp: true },
+      { name: ours, construct: 'train/A', orphaned: false },
+    ]);
+    expect(stdout).toContain(`whose construct is gone from its stack. To stop it:\n  rlft cancel ${removed}`);
+  });
+
+  test('works with no synth output, and then calls no job an orphan', async () => {
+    started('A');
+    const { code, stdout } = await rlft(['jobs', '--out', tempFolder()], cloud.env);
+    expect([code, stdout]).toEqual([0, expect.stringMatching(/RUNNING.* train-a--\w+ +projects\/[^\n]+\n$/)]);
+  });
+});
+
+describe('rlft cancel', () => {
+  test("stops the construct's job in the given workspace, and no other", async () => {
+    const [, staged] = [
+      started('A'),
+      started('A', { workspace: 'staging' }),
+      started('B', { workspace: 'staging' }),
+    ];
+
+    const { stdout } = await run('cancel', 'A', '--workspace', 'staging');
+
+    expect(stdout).toBe(`${staged} is CANCELLED.\n`);
+    expect(cloud.tuning.unfinished).toHaveLength(2);
+  });
+
+  test('takes a full name with no synth output, and leaves a job that has ended', async () => {
+    const { name } = cloud.tuning.succeed(cloud.tuning.add().name);
+    const { code, stdout } = await rlft(['cancel', name, '--format', 'json'], cloud.env);
+    expect([code, JSON.parse(stdout)]).toEqual([
+      0,
+      { name, state: 'JOB_STATE_SUCCEEDED', alreadyEnded: true },
+    ]);
+  });
+
+  test.each([
+    [[], 2, /several such jobs. Name one of: train\/A, train\/B/],
+    [['C'], 2, /holds no job "C"/],
+    [['projects/p/locations/l/tuningJobs/../x'], 2, /is not a job's name/],
+    [['A', '--force'], 2, /unknown option/],
+    [['train/A'], 1, /\[train\/A\] has no job in project demo-project/],
+  ])('%j exits %i', async (args, code, message) => {
+    expect(await run('cancel', ...args)).toMatchObject({
+      code,
+      stdout: '',
+      stderr: expect.stringMatching(message),
+    });
+  });
+});
+
+describe('the synth output', () => {
+  test('of a newer format is refused', async () => {
+    writeFileSync(join(out, 'stacks/train/rlft.json'), '{"format": 2, "jobs": []}');
+    expect((await run('jobs')).stderr).toMatch(/not a manifest of format 1.*Upgrade/);
+  });
+
+  test('has no jobs once the last construct of ours is removed from a stack', async () => {
+    synth(() => {}, { folder: join(out, '..') });
+    expect((await run('cancel', 'A')).stderr).toMatch(/holds no TuningJob/);
+  });
+});

@@ -1,0 +1,69 @@
+/** Our constructs among the user's own. */
+import { Aspects, TerraformResource, type TerraformStack } from 'cdktf';
+import { Construct } from 'constructs';
+import { DatasetBucket, Reward, RewardCode, RewardService, TuningProject } from '../../lib';
+import { addJob, IMAGE, synth } from '../support/app';
+
+class Experiment extends Construct {
+  readonly service = new RewardService(this, 'Grader', {
+    code: RewardCode.image(IMAGE),
+    labels: { own: 'yes' },
+  });
+  readonly job = addJob(this, { reward: Reward.cloudRun({ name: 'r', service: this.service }) });
+}
+
+test('nested twice in a construct of theirs, ours keep apart and share the stack-wide parts', () => {
+  const { resources, manifest } = synth((stack) => ['A', 'B'].map((id) => new Experiment(stack, id)));
+
+  expect(manifest().jobs.map(({ path }) => path)).toEqual(['train/A/Job', 'train/B/Job']);
+  expect(new Set(resources('google_cloud_run_v2_service').map(({ name }) => name)).size).toBe(2);
+  expect(resources('google_storage_bucket')).toHaveLength(1);
+});
+
+test("an Aspect reaches every resource, the shared bucket's too, and its labels start no job", () => {
+  const labelled = (stack: TerraformStack) =>
+    Aspects.of(stack).add({
+      visit(node: any) {
+        if (TerraformResource.isTerraformResource(node) && 'labelsInput' in node)
+          Object.assign(node, { labels: { ...node.labelsInput!, team: 'ml' } });
+      },
+    });
+
+  const { resources, manifest } = synth((stack) => (labelled(stack), new Experiment(stack, 'A')));
+
+  expect(resources('google_storage_bucket')[0].labels).toEqual({ team: 'ml' });
+  expect(resources('google_cloud_run_v2_service')[0].labels).toEqual({ own: 'yes', team: 'ml' });
+  expect(manifest().jobs[0]!.configHash).toBe(
+    synth((stack) => new Experiment(stack, 'A')).manifest().jobs[0]!.configHash,
+  );
+});
+
+test("overrides and a lifecycle of the user's stand beside our precondition", () => {
+  const { resources, step } = synth((stack) => {
+    const { service, job } = new Experiment(stack, 'A');
+    service.cloudRunService!.addOverride('template.execution_environment', 'EXECUTION_ENVIRONMENT_GEN2');
+    service.cloudRunService!.lifecycle = { ignoreChanges: ['client'] };
+    job.guard.lifecycle = { preventDestroy: true };
+  });
+
+  expect(resources('google_cloud_run_v2_service')).toMatchObject([
+    {
+      template: { execution_environment: 'EXECUTION_ENVIRONMENT_GEN2' },
+      lifecycle: { ignore_changes: ['client'], precondition: [expect.anything()] },
+    },
+  ]);
+  expect(step('Guard').lifecycle).toEqual({ prevent_destroy: true });
+});
+
+test('each construct works alone', () => {
+  const alone = [
+    (stack: TerraformStack) => new TuningProject(stack, 'P'),
+    (stack: TerraformStack) => new DatasetBucket(stack, 'B'),
+    (stack: TerraformStack) => new RewardService(stack, 'S', { code: RewardCode.image(IMAGE) }),
+  ];
+  for (const build of alone) {
+    const { terraform, manifest } = synth(build);
+    expect(manifest().jobs).toEqual([]);
+    expect(Object.keys(terraform().terraform.required_providers)).toEqual(['google']);
+  }
+});

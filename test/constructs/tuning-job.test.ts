@@ -1,0 +1,318 @@
+import { GoogleProvider } from '@cdktf/provider-google/lib/provider';
+import { App, Fn, TerraformLocal, TerraformStack, TerraformVariable, Testing, Token } from 'cdktf';
+import { readdirSync, readFileSync, utimesSync } from 'node:fs';
+import { join } from 'node:path';
+import {
+  AdapterSize,
+  BaseModel,
+  Dataset,
+  DatasetBucket,
+  Match,
+  Reward,
+  RewardCode,
+  RewardService,
+  type TuningJobProps,
+} from '../../lib';
+import { addJob, EXAMPLES, EXAMPLES_JSONL, IMAGE, REWARD_SOURCE, synth } from '../support/app';
+import { tempFolder } from '../support/files';
+
+const withJob = (props: Partial<TuningJobProps> = {}) => synth((stack) => addJob(stack, props));
+const variable = (stack: TerraformStack, name = 'value') => new TerraformVariable(stack, name, {});
+
+test('the request is plain JSON in cdk.tf.json, and what is unset is not sent', () => {
+  const request = withJob({
+    hyperparameters: { batchSize: 32, stepCount: 5, adapterSize: AdapterSize.FOUR },
+  }).request();
+
+  expect(Object.keys(request)).toEqual(['baseModel', 'reinforcementTuningSpec', 'tunedModelDisplayName']);
+  expect(request.reinforcementTuningSpec.hyperParameters).toEqual({
+    batchSize: 32,
+    stepCount: '5',
+    adapterSize: 'ADAPTER_SIZE_FOUR',
+  });
+  expect(withJob().request().reinforcementTuningSpec.hyperParameters).toBeUndefined();
+});
+
+test("the user's text is escaped, and tokens are not", () => {
+  const { request } = synth((stack) =>
+    addJob(stack, { description: `\${a} %{b} ${variable(stack).stringValue}` }),
+  );
+  expect(request().description).toBe('$${a} %%{b} ${var.value}');
+});
+
+test('requestOverrides merge, replace and remove', () => {
+  const request = withJob({
+    description: 'Gone.',
+    hyperparameters: { batchSize: 32 },
+    requestOverrides: {
+      description: null,
+      outputUri: 'gs://out/',
+      reinforcementTuningSpec: { hyperParameters: { samplesPerPrompt: 8 } },
+    },
+  }).request();
+
+  expect(request).toMatchObject({
+    outputUri: 'gs://out/',
+    reinforcementTuningSpec: { hyperParameters: { batchSize: 32, samplesPerPrompt: 8 } },
+  });
+  expect(request).not.toHaveProperty('description');
+});
+
+test('a tuned model is continued under a display name of its own', () => {
+  const name = 'projects/1/locations/us-central1/models/2@1';
+  expect(withJob({ model: BaseModel.fromTunedModel(name, { checkpointId: '3' }) }).request()).toMatchObject({
+    preTunedModel: { tunedModelName: name, checkpointId: '3' },
+    tunedModelDisplayName: 'train-Job',
+  });
+});
+
+test("the location is the provider's region, or us-central1", () => {
+  const location = (region?: string) =>
+    synth((stack) => addJob(stack), { provider: { region } }).manifest().jobs[0]!.location;
+  expect([location('europe-west4'), location()]).toEqual(['europe-west4', 'us-central1']);
+});
+
+describe('the hashes', () => {
+  const hashes = (props: Partial<TuningJobProps>) => {
+    const { trainingHash, configHash } = withJob(props).manifest().jobs[0]!;
+    return { trainingHash, configHash };
+  };
+  const overriding = (trainingDatasetUri: string) => ({
+    requestOverrides: { reinforcementTuningSpec: { trainingDatasetUri } },
+  });
+
+  test('ignore what does not shape the model', () => {
+    expect(
+      hashes({
+        description: 'a',
+        displayName: 'b',
+        labels: { c: 'd' },
+        waitForCompletion: true,
+        jobKey: 'e',
+      }),
+    ).toEqual(hashes({}));
+  });
+
+  test('differ for everything that does', () => {
+    const changes: Partial<TuningJobProps>[] = [
+      {},
+      { model: BaseModel.GEMINI_3_1_FLASH_LITE },
+      { attempt: 2 },
+      { location: 'europe-west4' },
+      { trainingData: Dataset.fromExamples(EXAMPLES.slice(1)) },
+      { validationData: Dataset.fromExamples(EXAMPLES) },
+      { hyperparameters: { epochCount: 1 } },
+      { reward: Reward.stringMatch({ name: 'exact', match: Match.contains('{{references.answer}}') }) },
+      { kmsKeyName: 'projects/p/locations/us-central1/keyRings/r/cryptoKeys/k' },
+      overriding('gs://bucket/a.jsonl'),
+      overriding('gs://bucket/b.jsonl'),
+    ];
+    expect(new Set(changes.map((change) => hashes(change).trainingHash)).size).toBe(changes.length);
+  });
+
+  test('a renamed bucket changes the config hash only', () => {
+    const [a, b] = ['one', 'two'].map(
+      (name) =>
+        synth((stack) => addJob(stack, { bucket: new DatasetBucket(stack, 'Data', { name }) })).manifest()
+          .jobs[0]!,
+    );
+    expect(a!.trainingHash).toBe(b!.trainingHash);
+    expect(a!.configHash).not.toBe(b!.configHash);
+  });
+});
+
+describe('the read before the plan', () => {
+  const query = (token: (stack: TerraformStack) => string): string => {
+    const { terraform } = synth((stack) =>
+      addJob(stack, { reward: Reward.stringMatch({ name: 'r', match: Match.exact(`<${token(stack)}>`) }) }),
+    );
+    const read = Object.values<any>(terraform().data.external).find(({ program }) =>
+      program.includes('before'),
+    );
+    return /"expression" = "<(.*?)>"/.exec(read.query.input)![1]!;
+  };
+  const attribute = (stack: TerraformStack) => new DatasetBucket(stack, 'Other').bucket.url;
+  const local = (stack: TerraformStack, value: string) => new TerraformLocal(stack, 'local', value).asString;
+
+  test('sees variables, through functions and locals', () => {
+    expect(query((stack) => variable(stack).stringValue)).toBe('${var.value}');
+    expect(query((stack) => Fn.join('a.b', [variable(stack).stringValue]))).toBe(
+      '${join("a.b", [var.value])}',
+    );
+    expect(query((stack) => local(stack, variable(stack).stringValue))).toBe('${local.local}');
+  });
+
+  test('never waits for a resource', () => {
+    for (const token of [
+      attribute,
+      (stack: TerraformStack) => local(stack, Fn.upper(attribute(stack))),
+      () => Fn.timestamp(),
+    ]) {
+      expect(query(token)).toBe('(known after apply)');
+    }
+  });
+});
+
+describe('mistakes', () => {
+  test('are reported all at once, each with its construct and rule', () => {
+    const build = (stack: TerraformStack) => {
+      addJob(stack, { hyperparameters: { batchSize: 10, samplesPerPrompt: 6 } }, 'A');
+      addJob(stack, { trainingData: Dataset.fromFile('no/such.jsonl') }, 'B');
+    };
+    expect(() => synth(build)).toThrow(
+      /\[train\/A\] batchSize 10 x samplesPerPrompt 6 is 60.*\(hyperparameters\/batch-product\).*\[train\/B\].*no\/such.jsonl/s,
+    );
+  });
+
+  test('can be acknowledged', () => {
+    const acknowledge = [{ rule: 'hyperparameters/batch-product', reason: 'Google lifted it.' }];
+    const { findings } = withJob({
+      hyperparameters: { batchSize: 10, samplesPerPrompt: 6 },
+      acknowledge,
+    }).manifest().jobs[0]!;
+    expect(findings).toContainEqual(
+      expect.objectContaining({ severity: 'note', message: expect.stringContaining('Google lifted it.') }),
+    );
+  });
+
+  test.each<[string, (token: string) => Partial<TuningJobProps>]>([
+    ['jobKey', (jobKey) => ({ jobKey })],
+    ['attempt', (token) => ({ attempt: Token.asNumber(token) })],
+    ['location', (location) => ({ location })],
+    ['path', (path) => ({ trainingData: Dataset.fromFile(path) })],
+    ['examples', (text) => ({ trainingData: Dataset.fromExamples([{ contents: [{ parts: [{ text }] }] }]) })],
+  ])('a token in %s', (name, props) => {
+    expect(() => synth((stack) => addJob(stack, props(variable(stack).stringValue)))).toThrow(
+      new RegExp(`\\[train/Job\\] .*${name} is a Terraform token, but it must be known at synth`),
+    );
+  });
+
+  test.each<[object, RegExp]>([
+    [{ model: 'gemini-3.5-flash' }, /model is missing or of the wrong kind.*BaseModel/],
+    [{ attempt: 0 }, /attempt is 0/],
+    [{ jobKey: ' ' }, /jobKey is empty/],
+    [{ replacePolicy: 'always' }, /replacePolicy is "always"/],
+    [{ waitTimeoutMinutes: -1 }, /waitTimeoutMinutes is -1/],
+  ])('%j', (props, message) => expect(() => withJob(props)).toThrow(message));
+
+  test('one jobKey for two jobs', () => {
+    expect(() => synth((stack) => ['A', 'B'].map((id) => addJob(stack, { jobKey: 'same' }, id)))).toThrow(
+      /\[train\/B\] jobKey "same" is also that of train\/A/,
+    );
+  });
+
+  test('a region that the provider gets after the job took the default', () => {
+    const stack = new TerraformStack(new App({ outdir: tempFolder() }), 'train');
+    addJob(stack);
+    new GoogleProvider(stack, 'google', { region: 'europe-west4' });
+    expect(() => Testing.synth(stack, true)).toThrow(
+      /location defaulted to us-central1 before the provider's region was set/,
+    );
+  });
+});
+
+describe("the provider's credentials", () => {
+  test.each([{ credentials: '{"private_key":"hunter2"}' }, { accessToken: 'hunter2' }])(
+    'inline, %j: a warning, and never passed on',
+    (provider) => {
+      const { warnings, terraform, manifest } = synth((stack) => addJob(stack), { provider });
+
+      expect(warnings()).toContainEqual(expect.stringContaining('(provider/inline-credentials)'));
+      expect(JSON.stringify([terraform().resource, terraform().data, manifest()])).not.toContain('hunter2');
+    },
+  );
+
+  test('a file and impersonation reach the program', () => {
+    const provider = {
+      credentials: '/keys/deployer.json',
+      impersonateServiceAccount: 'robot@p.iam.gserviceaccount.com',
+    };
+    const { warnings, step } = synth((stack) => addJob(stack), { provider });
+
+    expect(step('Guard').input.connection).toEqual({
+      credentialsFile: provider.credentials,
+      impersonateServiceAccount: provider.impersonateServiceAccount,
+    });
+    expect(warnings().join()).not.toContain('inline-credentials');
+  });
+});
+
+test('20 jobs share one bucket, upload, service and set of grants', () => {
+  const { resources } = synth((stack) => {
+    const reward = Reward.cloudRun({
+      name: 'r',
+      service: new RewardService(stack, 'Grader', { code: RewardCode.image(IMAGE) }),
+    });
+    for (let attempt = 1; attempt <= 20; attempt++) addJob(stack, { reward, attempt }, `Job${attempt}`);
+  });
+
+  const types = [
+    'storage_bucket',
+    'storage_bucket_object',
+    'storage_bucket_iam_member',
+    'cloud_run_v2_service',
+    'cloud_run_v2_service_iam_member',
+  ];
+  expect(types.map((type) => resources(`google_${type}`).length)).toEqual([1, 1, 1, 1, 1]);
+  expect(resources('google_cloud_run_v2_service')[0].lifecycle.precondition).toHaveLength(20);
+});
+
+test('dependsOn goes both ways, and orders stacks where Terraform could not refer', () => {
+  const { step, out, terraform } = synth((stack, addStack) => {
+    const [near, far] = [stack, addStack('other')].map((scope) => new DatasetBucket(scope, 'Data').bucket);
+    const job = addJob(stack, { dependsOn: [near!, far!] });
+    addJob(stack, { dependsOn: [job], attempt: 2 }, 'Next');
+  });
+
+  const [launch] = Object.keys(terraform().resource.terraform_data).filter((id) =>
+    id.startsWith('Job_Launch'),
+  );
+  expect(
+    step('Job/Guard').depends_on.filter((address: string) => address.includes('bucket.Data')),
+  ).toHaveLength(1);
+  expect(step('Next/Guard').depends_on).toContain(`terraform_data.${launch}`);
+  expect(JSON.parse(readFileSync(join(out, 'manifest.json'), 'utf8')).stacks.train.dependencies).toEqual([
+    'other',
+  ]);
+});
+
+test('two synths from different folders, at different times, give the same resources and assets', () => {
+  const [a, b] = [1e9, 2e9].map((time) => {
+    const folder = tempFolder({
+      'with space/train.jsonl': EXAMPLES_JSONL,
+      'with space/reward.js': REWARD_SOURCE,
+    });
+    const [data, source] = ['train.jsonl', 'reward.js'].map((name) => join(folder, 'with space', name)) as [
+      string,
+      string,
+    ];
+    for (const file of [data, source]) utimesSync(file, time, time);
+    const { out, terraform } = synth((stack) => {
+      const service = new RewardService(stack, 'Grader', { code: RewardCode.node(source) });
+      addJob(stack, {
+        trainingData: Dataset.fromFile(data),
+        reward: Reward.cloudRun({ name: 'r', service }),
+      });
+    });
+    const assets = join(out, 'stacks/train/assets/rlft');
+    return {
+      ...terraform(),
+      terraform: undefined,
+      assets: readdirSync(assets).map((name) => [name, readFileSync(join(assets, name), 'base64')]),
+    };
+  });
+
+  expect(a.assets).toHaveLength(3);
+  expect(a).toEqual(b);
+});
+
+test('a synth removes the assets that an earlier one left', () => {
+  const folder = tempFolder();
+  synth((stack) => addJob(stack), { folder });
+  const { out } = synth(
+    (stack) => addJob(stack, { trainingData: Dataset.fromGcs('gs://data/train.jsonl') }),
+    { folder },
+  );
+
+  expect(readdirSync(join(out, 'stacks/train/assets/rlft'))).toEqual(['lifecycle.cjs']);
+});

@@ -1,0 +1,115 @@
+import { TerraformVariable } from 'cdktf';
+import { Dataset, DatasetBucket, TuningProject } from '../../lib';
+import { addJob, synth } from '../support/app';
+
+describe('TuningProject', () => {
+  test('enables APIs that destroy leaves on, then adds the agent roles that the review lists', () => {
+    const { resources, step, manifest } = synth((stack) => addJob(stack));
+
+    expect(
+      resources('google_project_service').map(({ service, disable_on_destroy }) => [
+        service,
+        disable_on_destroy,
+      ]),
+    ).toEqual(['aiplatform', 'storage', 'workloadidentity'].map((api) => [`${api}.googleapis.com`, false]));
+    expect(step('Prepare').depends_on).toHaveLength(2);
+    expect(resources('google_project_iam_member')).toEqual([]);
+    expect(manifest().grants.map(({ who, role }) => `${who} ${role}`)).toEqual([
+      'service-PROJECT_NUMBER@gcp-sa-vertex-tune.iam.gserviceaccount.com roles/aiplatform.tuningServiceAgent',
+      'service-PROJECT_NUMBER@gcp-sa-aiplatform.iam.gserviceaccount.com roles/aiplatform.serviceAgent',
+      'service-PROJECT_NUMBER@gcp-sa-vertex-tune.iam.gserviceaccount.com roles/storage.objectViewer',
+    ]);
+  });
+
+  test("of() takes the user's own for the provider's project, and not one for another project", () => {
+    synth((stack) => {
+      const other = new TuningProject(stack, 'Other', { projectId: 'other' });
+      const own = new TuningProject(stack, 'Own', { enableApis: false });
+      expect(TuningProject.of(other)).toBe(own);
+    });
+  });
+
+  test('with its set-up off, a job with its own account makes no project-level grant', () => {
+    const { terraform } = synth((stack) => {
+      new TuningProject(stack, 'Project', {
+        enableApis: false,
+        createServiceAgent: false,
+        projectNumber: '1',
+      });
+      addJob(stack, { serviceAccountEmail: 'tuner1@demo-project.iam.gserviceaccount.com' });
+    });
+
+    expect(
+      Object.keys({ ...terraform().resource, ...terraform().data }).filter((type) =>
+        type.startsWith('google_project'),
+      ),
+    ).toEqual([]);
+    expect(terraform().resource).toHaveProperty('google_service_account_iam_member');
+  });
+
+  test('the namespace keeps two apps apart, and must be known', () => {
+    const [a, b] = ['a', 'b'].map((namespace) =>
+      synth((stack) => addJob(stack, { tuningProject: new TuningProject(stack, 'P', { namespace }) })),
+    );
+
+    expect(a!.manifest().jobs[0]!.jobKey).toBe('a/${terraform.workspace}/train/Job');
+    expect(a!.resources('google_storage_bucket')[0].name).not.toBe(
+      b!.resources('google_storage_bucket')[0].name,
+    );
+    expect(() =>
+      synth(
+        (stack) =>
+          new TuningProject(stack, 'P', { namespace: new TerraformVariable(stack, 'v', {}).stringValue }),
+      ),
+    ).toThrow(/\[train\/P\] namespace is a Terraform token/);
+  });
+});
+
+describe('DatasetBucket', () => {
+  test("is private and versioned, and only the jobs' own is emptied by destroy", () => {
+    const { resources } = synth((stack) => {
+      new DatasetBucket(stack, 'Mine', { kmsKeyName: 'key', logBucket: 'logs' }).grantRead(
+        'Team',
+        'group:ml@example.com',
+      );
+      addJob(stack);
+    });
+
+    const secure = {
+      uniform_bucket_level_access: true,
+      public_access_prevention: 'enforced',
+      versioning: { enabled: true },
+    };
+    expect(resources('google_storage_bucket')).toMatchObject([
+      { ...secure, force_destroy: true },
+      {
+        ...secure,
+        force_destroy: false,
+        encryption: { default_kms_key_name: 'key' },
+        logging: { log_bucket: 'logs' },
+      },
+    ]);
+    expect(resources('google_storage_bucket_iam_member')).toContainEqual(
+      expect.objectContaining({ member: 'group:ml@example.com' }),
+    );
+  });
+
+  test('fromBucket grants read, and fromGcs grants and uploads nothing', () => {
+    const granted = synth((stack) =>
+      addJob(stack, {
+        trainingData: Dataset.fromBucket(DatasetBucket.fromName(stack, 'B', 'lake'), 'a.jsonl'),
+      }),
+    );
+    const plain = synth((stack) => addJob(stack, { trainingData: Dataset.fromGcs('gs://lake/a.jsonl') }));
+
+    expect(granted.resources('google_storage_bucket_iam_member')).toMatchObject([{ bucket: 'lake' }]);
+    expect(granted.request()).toEqual(plain.request());
+    expect(Object.keys(plain.terraform().resource).filter((type) => type.includes('storage'))).toEqual([]);
+  });
+
+  test('a URI is not a name', () => {
+    expect(() => synth((stack) => DatasetBucket.fromName(stack, 'B', 'gs://lake'))).toThrow(
+      /\[train\/B\] "gs:\/\/lake" is not a bucket name/,
+    );
+  });
+});

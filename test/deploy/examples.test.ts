@@ -1,0 +1,49 @@
+import { readFileSync } from 'node:fs';
+import { join } from 'node:path';
+import { WHAT_TO_INSTALL } from '../local-cloud/toolchain';
+import { synthExample } from '../support/examples';
+import { describeWith } from '../support/skip';
+import { describeTerraform, Project, startCloud, toolchain } from './project';
+
+describeWith(Boolean(toolchain.terraform && toolchain.mirror && toolchain.python), WHAT_TO_INSTALL.python)(
+  'text-to-sql',
+  () => {
+    test('its Python reward is deployed, and passes the gate', async () => {
+      const cloud = await startCloud();
+      const project = new Project(cloud, synthExample('text-to-sql'));
+
+      await project.apply('text-to-sql');
+
+      expect(cloud.run.invocations.map(({ reply }) => JSON.parse(reply).reward)).toEqual([1, -1, -1, -1, -1]);
+      expect(project.states).toEqual(['RUNNING']);
+      expect(cloud.monitoring.resources.size).toBe(5);
+    });
+  },
+);
+
+describeTerraform('platform', () => {
+  test("the team's jobs use the platform's parts, the second continues the first, and the platform outlives them", async () => {
+    const cloud = await startCloud();
+    cloud.rewards.judge = () => '<verdict>No</verdict>';
+    const project = new Project(cloud, synthExample('platform'));
+    await project.apply('platform');
+
+    expect((await project.apply('team')).output).toContain('Deferred: team/Explain must succeed');
+    const { tunedModel } = cloud.tuning.succeed(cloud.tuning.jobs[0].name);
+    await project.apply('team');
+
+    expect(cloud.tuning.jobs[1]).toMatchObject({
+      preTunedModel: { tunedModelName: tunedModel.model },
+      labels: { team: 'puzzles' },
+    });
+    expect((await project.rlft('status', 'Explain')).stdout).toContain('SUCCEEDED');
+
+    await project.destroy('team');
+
+    const [service] = cloud.run.services.keys();
+    expect(project.states).toEqual(['SUCCEEDED', 'CANCELLED']);
+    expect(cloud.iam.members(service!, 'roles/run.invoker')).toHaveLength(1);
+    expect(readFileSync(join(project.folder, 'terraform.team.tfstate'), 'utf8')).toContain('"resources": []');
+    await project.expectEmptyPlan('platform');
+  });
+});
