@@ -2,7 +2,6 @@
 import { GoogleClient } from '../google/client';
 import { TuningApi } from '../google/tuning';
 import type { Job } from '../spec/api';
-import type { Connection } from '../spec/connection';
 import { UserError } from '../spec/errors';
 import { inWorkspace, ownerLabel } from '../spec/labels';
 import { isJobName } from '../spec/names';
@@ -31,7 +30,7 @@ export interface LocatedJob {
 /** A client with the settings of the job's provider, as far as synth knew them. */
 export function clientFor(synth: SynthJob | undefined, io: Io): GoogleClient {
   const settings = Object.entries(synth?.job.connection ?? {}).filter(([, value]) => !hasUnknown(value));
-  return new GoogleClient({ connection: Object.fromEntries(settings) as Connection, env: io.env });
+  return new GoogleClient({ connection: Object.fromEntries(settings), env: io.env });
 }
 
 export function projectOf(synth: SynthJob | undefined, options: StackOptions, io: Io): string {

@@ -1,6 +1,5 @@
 /** How far a job has come, and how long the rest may take. */
 import type { Job } from '../spec/api';
-import type { DatasetSummary } from '../spec/dataset';
 import { hasEnded, shortState } from '../spec/job-state';
 import { planRun } from '../spec/run-plan';
 import { dataStatsOf } from './data-stats';
@@ -51,7 +50,7 @@ function totalOf(job: Job, examples: number | undefined): Pick<Progress, 'totalS
   const training = {
     examples: Number(stats.tuningDatasetExampleCount ?? examples),
     inputTokens: { mean: NaN, max: NaN },
-  } as DatasetSummary;
+  };
   const totalSteps = spec && planRun({ request: { reinforcementTuningSpec: spec }, training }).steps;
   return { totalSteps, totalIsEstimate: true };
 }

@@ -11,7 +11,7 @@ export const ASSUMED_OUTPUT_TOKENS = 2000;
 
 export interface RunPlanInput {
   readonly request: Unresolved<TuningJobRequest>;
-  readonly training?: DatasetSummary;
+  readonly training?: Pick<DatasetSummary, 'examples' | 'inputTokens'>;
   readonly validation?: DatasetSummary;
   readonly budget?: Unresolved<Budget>;
 }
