@@ -5,7 +5,7 @@ import { execFileSync } from 'node:child_process';
 import { mkdirSync, mkdtempSync, readFileSync, rmSync, writeFileSync } from 'node:fs';
 import { dirname, join } from 'node:path';
 
-const ROUNDS = 9;
+const ROUNDS = 21;
 const TARGET = 1.5;
 const root = join(__dirname, '..');
 const APPS = ['bench/synth/hand-written.ts', 'examples/countdown/main.ts'];

@@ -1,4 +1,4 @@
-/** Bundles the programs that run outside the user's synth into dist/bundles. */
+/** Bundles the library's entry, and the programs that run outside the user's synth, into dist/bundles. */
 import { buildSync, type BuildOptions } from 'esbuild';
 import { cpSync, readFileSync } from 'node:fs';
 import { join } from 'node:path';
@@ -18,6 +18,9 @@ function bundle(entry: string, name: string, options: BuildOptions = {}): void {
     ...options,
   });
 }
+
+// The library's entry, as one file: loading it as 130 would be a quarter of a synth.
+bundle('lib/index.ts', 'index.js', { packages: 'external', keepNames: true });
 
 // What goes into the archive of a reward service.
 bundle('lib/runtime/node/adapter.ts', 'node/adapter.cjs');

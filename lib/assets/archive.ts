@@ -1,5 +1,5 @@
 import { isUtf8 } from 'node:buffer';
-import { createHash } from 'node:crypto';
+import { sha256 } from '../spec/labels';
 import { ENTRY_POINT } from '../spec/service';
 import { byName, zipFiles } from './zip';
 
@@ -15,10 +15,6 @@ export interface RewardArchive {
   readonly sourceFiles: Record<string, string>;
   readonly entryPoint: string;
   readonly runtime: string;
-}
-
-export function sha256(content: Uint8Array | string): string {
-  return createHash('sha256').update(content).digest('hex');
 }
 
 /** Text without a byte order mark and with LF line ends. Anything that is not UTF-8 text stays as it is. */

@@ -3,7 +3,8 @@ import { UserError } from '../spec/errors';
 import { REWARD_LIMITS } from '../spec/limits';
 import { CODE_FOLDER } from '../spec/service';
 import { quote } from '../spec/text';
-import { normalized, sha256, type Files } from './archive';
+import { sha256 } from '../spec/labels';
+import { normalized, type Files } from './archive';
 
 const FRAMEWORK = 'functions-framework==3.*';
 const PACKAGE_OF_MODULE: Record<string, string> = { cv2: 'opencv-python-headless', sklearn: 'scikit-learn' };

@@ -5,6 +5,8 @@ import { UserError } from '../spec/errors';
 
 const UNIX = 3;
 const REGULAR_FILE = 0o100000;
+/** Deflating a smaller file costs a synth more time than it saves the upload. */
+const DEFLATE_FROM_BYTES = 64 * 1024;
 
 /** The same bytes for the same files. Not zlib, whose output differs between versions of Node. */
 export function zipFiles(files: ReadonlyMap<string, Uint8Array>): Uint8Array {
@@ -12,7 +14,7 @@ export function zipFiles(files: ReadonlyMap<string, Uint8Array>): Uint8Array {
   const mtime = new Date(2000, 0, 1, 12);
   const entries = [...files].sort(byName).map(([name, bytes]) => {
     const attrs = ((REGULAR_FILE | (isProgram(bytes) ? 0o755 : 0o644)) << 16) >>> 0;
-    return [name, [bytes, { mtime, os: UNIX, attrs }]];
+    return [name, [bytes, { mtime, os: UNIX, attrs, level: bytes.length < DEFLATE_FROM_BYTES ? 0 : 6 }]];
   });
   return zipSync(Object.fromEntries(entries) as Parameters<typeof zipSync>[0]);
 }

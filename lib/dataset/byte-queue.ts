@@ -16,7 +16,10 @@ export class ByteQueue {
       this.buffer.copy(larger, 0, 0, this.length);
       this.buffer = larger;
     }
-    if (typeof data === 'string') {
+    if (typeof data === 'string' && data.length === 1 && data < '\x80') {
+      // Punctuation is most of the calls, and `write` costs far more than the byte.
+      this.buffer[this.length++] = data.charCodeAt(0);
+    } else if (typeof data === 'string') {
       this.length += this.buffer.write(data, this.length);
     } else {
       this.buffer.set(data, this.length);

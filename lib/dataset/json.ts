@@ -14,7 +14,8 @@ export class Text {
   }
 
   toString(): string {
-    return JSON.parse(`"${this.bytes.toString()}"`) as string;
+    const spelled = this.bytes.toString();
+    return spelled.includes('\\') ? (JSON.parse(`"${spelled}"`) as string) : spelled;
   }
 
   isBlank(): boolean {

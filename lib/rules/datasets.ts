@@ -3,11 +3,11 @@ import type { DatasetReport, MediaFile } from '../spec/dataset';
 import type { Finding } from '../spec/finding';
 import { DATASET_LIMITS, MEDIA_LIMITS, MODELS } from '../spec/limits';
 import { parseGcsUri } from '../spec/names';
-import { count, oneLine, quote } from '../spec/text';
+import { count, grouped, oneLine, quote } from '../spec/text';
 import { known } from '../spec/unknown';
 import { finding } from './catalogue';
 import type { JobFacts } from './facts';
-import { linesOf, listed, number } from './wording';
+import { linesOf, listed } from './wording';
 
 const BUCKET = /^[a-z0-9][a-z0-9._-]{1,220}[a-z0-9]$/;
 const FILES_NAMED = 3;
@@ -51,14 +51,14 @@ function* checkSizes({ training, validation }: JobFacts): Iterable<Finding> {
   if (training.examples > trainingExamples) {
     yield finding(
       'dataset/training-size',
-      `${oneLine(training.source)} has ${count(training.examples, 'example')}, and a job trains on at most ${number(trainingExamples)}. Keep that many; Dataset.fromTable can draw them for you.`,
+      `${oneLine(training.source)} has ${count(training.examples, 'example')}, and a job trains on at most ${grouped(trainingExamples)}. Keep that many; Dataset.fromTable can draw them for you.`,
     );
   }
   const most = Math.max(validationExamples, Math.floor(training.examples * validationShare));
   if (validation && validation.examples > most) {
     yield finding(
       'dataset/validation-size',
-      `${oneLine(validation.source)} has ${count(validation.examples, 'example')}. Above ${number(validationExamples)}, a validation set may be at most ${validationShare * 100}% of the ${count(training.examples, 'training example')}. Keep at most ${number(most)}.`,
+      `${oneLine(validation.source)} has ${count(validation.examples, 'example')}. Above ${grouped(validationExamples)}, a validation set may be at most ${validationShare * 100}% of the ${count(training.examples, 'training example')}. Keep at most ${grouped(most)}.`,
     );
   }
 }
@@ -72,7 +72,7 @@ function* checkOverlap({ training, validation }: JobFacts): Iterable<Finding> {
   const where = linesOf(validation.source, { count: shared.length, lines: shared.map(({ line }) => line) });
   yield finding(
     'dataset/split-overlap',
-    `${number(shared.length)} of ${count(validation.examples, 'validation prompt')} ${shared.length === 1 ? 'is' : 'are'} also trained on, which flatters the evaluation: ${where}. The first is ${oneLine(training.source)} line ${trained.get(first.digest)}. Keep each prompt in one split.`,
+    `${grouped(shared.length)} of ${count(validation.examples, 'validation prompt')} ${shared.length === 1 ? 'is' : 'are'} also trained on, which flatters the evaluation: ${where}. The first is ${oneLine(training.source)} line ${trained.get(first.digest)}. Keep each prompt in one split.`,
     first.line,
   );
 }
@@ -99,7 +99,7 @@ export function checkMediaFiles(files: readonly SizedFile[], source: string): Fi
     const named = faulty
       .slice(0, FILES_NAMED)
       .map((file) => `${oneLine(file.uri)} (line ${file.line}${detail(file)})`);
-    if (faulty.length > FILES_NAMED) named.push(`${number(faulty.length - FILES_NAMED)} more`);
+    if (faulty.length > FILES_NAMED) named.push(`${grouped(faulty.length - FILES_NAMED)} more`);
     return listed(named, 'and');
   };
   const findings: Finding[] = [];

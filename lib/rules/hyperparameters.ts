@@ -6,11 +6,11 @@ import {
   THINKING_LEVELS,
 } from '../spec/limits';
 import { planRun } from '../spec/run-plan';
-import { count } from '../spec/text';
+import { count, grouped } from '../spec/text';
 import { known } from '../spec/unknown';
 import { finding } from './catalogue';
 import type { JobFacts } from './facts';
-import { listed, number } from './wording';
+import { listed } from './wording';
 
 export function* checkHyperparameters(facts: JobFacts): Iterable<Finding> {
   yield* checkRanges(facts);
@@ -32,7 +32,7 @@ function* checkRanges({ request }: JobFacts): Iterable<Finding> {
   if (tokens !== undefined && tokens > LIMITS.maxOutputTokens) {
     yield finding(
       'hyperparameters/max-output-tokens',
-      `maxOutputTokens ${number(tokens)} is above the limit, thinking included. Use at most ${number(LIMITS.maxOutputTokens)}.`,
+      `maxOutputTokens ${grouped(tokens)} is above the limit, thinking included. Use at most ${grouped(LIMITS.maxOutputTokens)}.`,
     );
   }
   const level = THINKING_LEVELS.undocumented.find((name) => name === set.thinkingLevel);
@@ -73,7 +73,7 @@ function* checkBatch({ request, training, validation }: JobFacts): Iterable<Find
   if (batchSize !== undefined && training && batchSize > training.examples) {
     yield finding(
       'hyperparameters/batch-above-dataset',
-      `batchSize ${number(batchSize)}${set.batchSize ? '' : ' (the default)'} is more than the ${count(training.examples, 'training example')}, so no step has a full batch of distinct prompts. Add examples, or lower batchSize.`,
+      `batchSize ${grouped(batchSize)}${set.batchSize ? '' : ' (the default)'} is more than the ${count(training.examples, 'training example')}, so no step has a full batch of distinct prompts. Add examples, or lower batchSize.`,
     );
   }
   if (batchSize === undefined || samples === undefined) return;
@@ -82,7 +82,7 @@ function* checkBatch({ request, training, validation }: JobFacts): Iterable<Find
   const media = [...new Set(modalities)].filter((modality) => modality !== 'text');
   const limit = media.length > 0 ? LIMITS.maxMediaBatch : LIMITS.maxTextBatch;
   const product = batchSize * samples;
-  const sum = `batchSize ${batchSize} x samplesPerPrompt ${samples} is ${number(product)}`;
+  const sum = `batchSize ${batchSize} x samplesPerPrompt ${samples} is ${grouped(product)}`;
   const ways = Object.entries({
     batchSize: nearestValid(batchSize, samples, limit, 1),
     samplesPerPrompt: nearestValid(samples, batchSize, limit, 2),
@@ -97,7 +97,7 @@ function* checkBatch({ request, training, validation }: JobFacts): Iterable<Find
     const data = media.length > 0 ? `data with ${listed(media, 'and')}` : 'text';
     yield finding(
       'hyperparameters/batch-limit',
-      `${sum}, above the ${number(limit)} allowed for ${data}. ${way}`,
+      `${sum}, above the ${grouped(limit)} allowed for ${data}. ${way}`,
     );
   }
 }
@@ -120,7 +120,7 @@ function* checkSchedule(facts: JobFacts): Iterable<Finding> {
   } else if (requestedSteps !== undefined && requestedSteps > LIMITS.maxSteps) {
     yield finding(
       'hyperparameters/step-cap',
-      `epochCount ${epochCount} makes about ${number(requestedSteps)} steps, and Google stops at ${LIMITS.maxSteps}, after about ${epochs?.toFixed(1)} epochs. Lower epochCount, or raise batchSize.`,
+      `epochCount ${epochCount} makes about ${grouped(requestedSteps)} steps, and Google stops at ${LIMITS.maxSteps}, after about ${epochs?.toFixed(1)} epochs. Lower epochCount, or raise batchSize.`,
     );
   }
 

@@ -3,11 +3,11 @@ import type { Finding } from '../spec/finding';
 import { LABEL_PREFIX, LABELS } from '../spec/labels';
 import { JOB_LIMITS, MODELS, TUNING_REGIONS } from '../spec/limits';
 import { locationOf } from '../spec/names';
-import { quote } from '../spec/text';
+import { grouped, quote } from '../spec/text';
 import { isUnknown, known } from '../spec/unknown';
 import { finding } from './catalogue';
 import type { JobFacts } from './facts';
-import { describe, listed, number } from './wording';
+import { describe, listed } from './wording';
 
 const TUNED_MODEL = /^projects\/[\w.:-]+\/locations\/[a-z0-9-]+\/models\/[\w-]+(@[\w-]+)?$/;
 const SERVICE_ACCOUNT = /^[\w.-]+@[a-z0-9.-]+\.gserviceaccount\.com$/;
@@ -51,7 +51,7 @@ export function* checkNames({ request }: JobFacts): Iterable<Finding> {
   if (displayName !== undefined && (length > JOB_LIMITS.displayName || displayName.trim() === '')) {
     yield finding(
       'job/display-name',
-      `displayName ${quote(displayName)} ${displayName.trim() ? `has ${number(length)} characters` : 'is blank'}. Give 1 to ${JOB_LIMITS.displayName} characters.`,
+      `displayName ${quote(displayName)} ${displayName.trim() ? `has ${grouped(length)} characters` : 'is blank'}. Give 1 to ${JOB_LIMITS.displayName} characters.`,
     );
   }
   const account = known(request.serviceAccount);
@@ -100,7 +100,7 @@ export function* checkLabels({ request }: JobFacts): Iterable<Finding> {
   if (labels.length + ours > JOB_LIMITS.labels) {
     yield finding(
       'job/label-count',
-      `The job has ${number(labels.length)} labels. Google allows ${JOB_LIMITS.labels} and this library adds ${ours}, so keep at most ${JOB_LIMITS.labels - ours}.`,
+      `The job has ${grouped(labels.length)} labels. Google allows ${JOB_LIMITS.labels} and this library adds ${ours}, so keep at most ${JOB_LIMITS.labels - ours}.`,
     );
   }
 }
@@ -113,6 +113,6 @@ export function* checkRequestSize({ request, rewardTests }: JobFacts): Iterable<
   if (bytes <= JOB_LIMITS.requestBytes) return;
   yield finding(
     'request/size',
-    `The request and its rewardTests take ${number(bytes)} bytes, and Terraform can pass ${number(JOB_LIMITS.requestBytes)} to the launch. Move long code to a RewardService, and long data to the examples' references.`,
+    `The request and its rewardTests take ${grouped(bytes)} bytes, and Terraform can pass ${grouped(JOB_LIMITS.requestBytes)} to the launch. Move long code to a RewardService, and long data to the examples' references.`,
   );
 }

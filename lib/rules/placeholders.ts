@@ -2,10 +2,10 @@
 import type { DatasetReport } from '../spec/dataset';
 import type { Finding } from '../spec/finding';
 import { REFERENCE_PLACEHOLDER } from '../spec/rewards';
-import { count, oneLine, quote } from '../spec/text';
+import { count, grouped, oneLine, quote } from '../spec/text';
 import { finding } from './catalogue';
 import type { JobFacts } from './facts';
-import { closest, linesOf, listed, number } from './wording';
+import { closest, linesOf, listed } from './wording';
 
 export const JUDGE_PLACEHOLDERS = ['prompt', 'response', 'system_instruction'];
 
@@ -66,7 +66,7 @@ export function* checkReferences(reward: string, keys: string[], facts: JobFacts
             )}.`
           : '';
       const lack = missing
-        ? `${number(missing.count)} of ${count(examples, 'example')} ${missing.count === 1 ? 'lacks' : 'lack'}: ${linesOf(source, missing)}`
+        ? `${grouped(missing.count)} of ${count(examples, 'example')} ${missing.count === 1 ? 'lacks' : 'lack'}: ${linesOf(source, missing)}`
         : `no example of ${oneLine(source)} has`;
       yield finding(
         'reward/missing-reference',
@@ -83,7 +83,7 @@ export function* checkRegexReferences(reward: string, keys: string[], facts: Job
       if (!keys.includes(key) || regexSyntax.count === 0) continue;
       yield finding(
         'reward/regex-reference',
-        `${reward} puts {{references.${oneLine(key, 80)}}} into a regex, and in ${number(regexSyntax.count)} of ${count(examples, 'example')} it holds characters such as . + ( that Google may read as regex syntax: ${linesOf(source, regexSyntax)}. Extract the answer with a parser and use Match.exact, or escape the values.`,
+        `${reward} puts {{references.${oneLine(key, 80)}}} into a regex, and in ${grouped(regexSyntax.count)} of ${count(examples, 'example')} it holds characters such as . + ( that Google may read as regex syntax: ${linesOf(source, regexSyntax)}. Extract the answer with a parser and use Match.exact, or escape the values.`,
         regexSyntax.lines[0],
       );
     }

@@ -4,12 +4,12 @@ import type { RewardTest } from '../spec/checks';
 import type { Finding } from '../spec/finding';
 import { REWARD_LIMITS } from '../spec/limits';
 import { modelResponse, rewardsOf, type WeightedConfig } from '../spec/rewards';
-import { count, oneLine, quote } from '../spec/text';
+import { count, grouped, oneLine, quote } from '../spec/text';
 import { hasUnknown, known, type Maybe, type Unresolved } from '../spec/unknown';
 import { finding } from './catalogue';
 import type { JobFacts } from './facts';
 import { loadMatch } from './lazy';
-import { listed, number } from './wording';
+import { listed } from './wording';
 
 const { min, max, tolerance } = REWARD_LIMITS;
 
@@ -67,7 +67,7 @@ function rangeOf(
     modelResponse(response),
   );
   if (error !== undefined || !Number.isFinite(reward)) return open;
-  const said = `${quote(rewardConfig.rewardName)} gives ${number(reward)}${extractionFailed ? ' (its parser finds nothing)' : ''}`;
+  const said = `${quote(rewardConfig.rewardName)} gives ${grouped(reward)}${extractionFailed ? ' (its parser finds nothing)' : ''}`;
   return { ...open, low: reward, high: reward, said };
 }
 
@@ -94,8 +94,8 @@ function* runTest(label: string, test: RewardTest, facts: JobFacts): Iterable<Fi
 
   const hedge = low === high ? '' : tooLow ? 'at most ' : 'at least ';
   const verdict = tooLow
-    ? `${hedge}${number(high)}, below atLeast ${test.atLeast}`
-    : `${hedge}${number(low)}, above atMost ${test.atMost}`;
+    ? `${hedge}${grouped(high)}, below atLeast ${test.atLeast}`
+    : `${hedge}${grouped(low)}, above atMost ${test.atMost}`;
   const parts = listed(
     ranges.flatMap(({ said }) => said ?? []),
     'and',

@@ -4,11 +4,11 @@ import { CLOUD_RUN_LIMITS as LIMITS, REWARD_LIMITS } from '../spec/limits';
 import type { ManifestService } from '../spec/manifest';
 import { planRun } from '../spec/run-plan';
 import { MAX_TIMEOUT_SECONDS, RUNTIME_VARIABLES } from '../spec/service';
-import { count, oneLine, quote } from '../spec/text';
+import { count, grouped, oneLine, quote } from '../spec/text';
 import { isUnknown, known, type Maybe } from '../spec/unknown';
 import { finding, type RuleId } from './catalogue';
 import type { JobFacts } from './facts';
-import { describe, number } from './wording';
+import { describe } from './wording';
 
 /** With the settings that no manifest needs, where the caller has them. */
 export interface ServiceFacts extends ManifestService {
@@ -78,7 +78,7 @@ function* checkSizing(service: ServiceFacts): Iterable<Finding> {
     whole(1, fractional ? 1 : LIMITS.concurrency),
     fractional
       ? 'Use 1, or a cpu of 1 or more'
-      : `Use a whole number from 1 to ${number(LIMITS.concurrency)}`,
+      : `Use a whole number from 1 to ${grouped(LIMITS.concurrency)}`,
   );
   yield* demand('service/instances', 'maxInstances', whole(1, Infinity), 'Use a whole number of 1 or more');
   yield* demand(
@@ -131,18 +131,18 @@ function* checkEnvironment({ kind, environment, secrets }: ServiceFacts): Iterab
             : 'is not a string';
       yield finding('service/environment-value', `${subject} ${fault}. Give it plain text, or leave it out.`);
     } else if (bytes > LIMITS.environmentValueBytes) {
-      const message = `${subject} takes ${count(bytes, 'byte')}, and Cloud Run allows ${number(LIMITS.environmentValueBytes)}. ${way}`;
+      const message = `${subject} takes ${count(bytes, 'byte')}, and Cloud Run allows ${grouped(LIMITS.environmentValueBytes)}. ${way}`;
       yield finding('service/environment-value', message);
     } else {
       total += Buffer.byteLength(name) + bytes;
     }
   }
   if (isFunction && total > LIMITS.functionEnvironmentBytes) {
-    const message = `The environment takes ${count(total, 'byte')}, and a function allows ${number(LIMITS.functionEnvironmentBytes)} in all. ${way}`;
+    const message = `The environment takes ${count(total, 'byte')}, and a function allows ${grouped(LIMITS.functionEnvironmentBytes)} in all. ${way}`;
     yield finding('service/environment-value', message);
   }
   if (names.length > LIMITS.environmentVariables) {
-    const message = `The environment has ${count(names.length, 'variable')}, and Cloud Run allows ${number(LIMITS.environmentVariables)}. ${way}`;
+    const message = `The environment has ${count(names.length, 'variable')}, and Cloud Run allows ${grouped(LIMITS.environmentVariables)}. ${way}`;
     yield finding('service/environment-value', message);
   }
 }

@@ -1,11 +1,7 @@
 /** Pieces of the rules' messages. */
 import type { Occurrences } from '../spec/dataset';
-import { oneLine, quote } from '../spec/text';
+import { grouped, oneLine, quote } from '../spec/text';
 import { withExpressions } from '../spec/unknown';
-
-export function number(value: number): string {
-  return value.toLocaleString('en-US', { maximumFractionDigits: 6 });
-}
 
 /** A value of any type, as the user would recognise it. */
 export function describe(value: unknown): string {
@@ -24,7 +20,7 @@ export function rewardLabel(name: unknown): string {
 /** `data/train.jsonl lines 17, 88, 301 and 4 more`. */
 export function linesOf(source: string, { count, lines }: Occurrences): string {
   const shown = lines.slice(0, 5);
-  const more = count > shown.length ? ` and ${number(count - shown.length)} more` : '';
+  const more = count > shown.length ? ` and ${grouped(count - shown.length)} more` : '';
   return `${oneLine(source)} ${count === 1 ? 'line' : 'lines'} ${shown.join(', ')}${more}`;
 }
 

@@ -1,8 +1,14 @@
 /** Small helpers for the text of messages. */
 
+/** `1,234.5`. Whole numbers go without Intl, whose first use costs a synth 20 ms. */
+export function grouped(n: number): string {
+  if (Number.isSafeInteger(n)) return String(n).replace(/\B(?=(\d{3})+$)/g, ',');
+  return n.toLocaleString('en-US', { maximumFractionDigits: 6 });
+}
+
 /** `1,234 examples`, `1 example`. */
 export function count(n: number, singular: string, plural = `${singular}s`): string {
-  return `${n.toLocaleString('en-US')} ${n === 1 ? singular : plural}`;
+  return `${grouped(n)} ${n === 1 ? singular : plural}`;
 }
 
 // eslint-disable-next-line no-control-regex

@@ -32,7 +32,12 @@ testCases<object>(
       env({ FUNCTION_TARGET: 'a' }),
       'reserved',
     ],
-    ['service/environment-name', env({ DEBUG: '1' }), env({ DEBUG: '1' }, { kind: 'python' }), 'Functions Framework'],
+    [
+      'service/environment-name',
+      env({ DEBUG: '1' }),
+      env({ DEBUG: '1' }, { kind: 'python' }),
+      'Functions Framework',
+    ],
     ['service/environment-name', env({ _a: '' }), { secrets: ['A=B'] }, 'not a valid name'],
     ['service/environment-name', env({ RLFT: '' }), env({ RLFT_CPU: '1' }), 'Use the prop'],
     [

@@ -16,7 +16,7 @@ export function packSelf(env: NodeJS.ProcessEnv): Buffer {
   try {
     // Without its scripts, which would try to build it from sources that an installed copy lacks.
     const manifest = { ...ownPackage(), scripts: undefined };
-    for (const name of [...manifest.files, 'LICENSE'])
+    for (const name of [...manifest.files.filter((entry) => !entry.startsWith('!')), 'LICENSE'])
       cpSync(join(PACKAGE_ROOT, name), join(folder, name), { recursive: true });
     writeFileSync(join(folder, 'package.json'), JSON.stringify(manifest, undefined, 2));
     const npm = spawnSync('npm', ['pack', '--silent'], {

@@ -1,12 +1,13 @@
-import { LoggingMetric } from '@cdktf/provider-google/lib/logging-metric';
-import { MonitoringAlertPolicy } from '@cdktf/provider-google/lib/monitoring-alert-policy';
-import { MonitoringDashboard } from '@cdktf/provider-google/lib/monitoring-dashboard';
+import type { LoggingMetric } from '@cdktf/provider-google/lib/logging-metric';
+import type { MonitoringAlertPolicy } from '@cdktf/provider-google/lib/monitoring-alert-policy';
+import type { MonitoringDashboard } from '@cdktf/provider-google/lib/monitoring-dashboard';
 import { Token } from 'cdktf';
 import { Construct } from 'constructs';
 import { REWARD_LIMITS } from '../../spec/limits';
 import { APIS } from '../../spec/names';
 import { FAILURE_LOG_FILTER } from '../../spec/service';
 import type { Site } from '../stack/site';
+import { loadMonitoring } from '../terraform/lazy';
 import { hasToken } from '../terraform/template';
 import { constructError, expression, literal } from '../terraform/tokens';
 
@@ -67,11 +68,12 @@ export class RewardServiceMonitoring extends Construct {
         `${prop} is ${ratio}. Use a share above 0 and below ${REWARD_LIMITS.stopErrorRatio}, where Google stops the job.`,
       );
     }
+    const google = loadMonitoring();
     const common = { ...site.placement, dependsOn: site.apis(APIS.monitoring, APIS.logging) };
     const resource = `resource.type="cloud_run_revision" AND resource.labels.service_name="${name}" AND resource.labels.location="${location}"`;
     const metric = (type: string): string => `metric.type="${type}" AND ${resource}`;
 
-    this.failureMetric = new LoggingMetric(this, 'Failures', {
+    this.failureMetric = new google.LoggingMetric(this, 'Failures', {
       ...common,
       name: `rlft-failures-${site.unique(this)}`,
       filter: literal(`${resource} AND ${FAILURE_LOG_FILTER}`),
@@ -103,7 +105,7 @@ export class RewardServiceMonitoring extends Construct {
       filter: string,
       threshold: object,
     ): MonitoringAlertPolicy =>
-      new MonitoringAlertPolicy(this, alertId, {
+      new google.MonitoringAlertPolicy(this, alertId, {
         ...common,
         displayName: `Reward service ${name}: ${title}`,
         combiner: 'OR',
@@ -161,7 +163,7 @@ export class RewardServiceMonitoring extends Construct {
       }),
     ];
     const layout = { displayName: `Reward service ${name}`, gridLayout: { columns: '2', widgets } };
-    this.dashboard = new MonitoringDashboard(this, 'Dashboard', {
+    this.dashboard = new google.MonitoringDashboard(this, 'Dashboard', {
       ...common,
       dashboardJson: expression((hcl) => `jsonencode(${hcl(layout)})`),
     });

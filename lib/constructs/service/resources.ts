@@ -1,5 +1,5 @@
 /** The two resources that a reward service can be. */
-import { CloudRunV2Service } from '@cdktf/provider-google/lib/cloud-run-v2-service';
+import type { CloudRunV2Service } from '@cdktf/provider-google/lib/cloud-run-v2-service';
 import { Cloudfunctions2Function } from '@cdktf/provider-google/lib/cloudfunctions2-function';
 import { Token, type ITerraformDependable } from 'cdktf';
 import type { Construct } from 'constructs';
@@ -8,6 +8,7 @@ import { APIS } from '../../spec/names';
 import { requestTimeoutSeconds } from '../../spec/service';
 import type { Site } from '../stack/site';
 import type { Upload } from '../stack/uploads';
+import { loadCloudRun } from '../terraform/lazy';
 import { hasToken } from '../terraform/template';
 import { expression, literal, literalValues } from '../terraform/tokens';
 import type { Account, Secret } from './accounts';
@@ -56,7 +57,7 @@ function minimumOf({ minInstances }: Deployment): number | undefined {
 
 export function imageService(scope: Construct, deployment: Deployment, image: string): CloudRunV2Service {
   const { site, variables, secrets, vpcConnector, vpcEgress = VpcEgress.PRIVATE_RANGES_ONLY } = deployment;
-  return new CloudRunV2Service(scope, 'Service', {
+  return new (loadCloudRun().CloudRunV2Service)(scope, 'Service', {
     ...site.placement,
     name: deployment.name,
     location: deployment.location,

@@ -1,0 +1,15 @@
+/** Large provider modules that many stacks never use. Each loads on first use. */
+/* eslint-disable @typescript-eslint/no-require-imports */
+import type * as CloudRun from '@cdktf/provider-google/lib/cloud-run-v2-service';
+import type * as Metric from '@cdktf/provider-google/lib/logging-metric';
+import type * as Alert from '@cdktf/provider-google/lib/monitoring-alert-policy';
+import type * as Dashboard from '@cdktf/provider-google/lib/monitoring-dashboard';
+
+export const loadCloudRun = (): typeof CloudRun =>
+  require('@cdktf/provider-google/lib/cloud-run-v2-service') as typeof CloudRun;
+
+export const loadMonitoring = (): typeof Metric & typeof Alert & typeof Dashboard => ({
+  ...(require('@cdktf/provider-google/lib/logging-metric') as typeof Metric),
+  ...(require('@cdktf/provider-google/lib/monitoring-alert-policy') as typeof Alert),
+  ...(require('@cdktf/provider-google/lib/monitoring-dashboard') as typeof Dashboard),
+});
