@@ -1,7 +1,7 @@
 /** `npm start`: the Countdown example from synth to destroy, against the local cloud. */
 import { spawn } from 'node:child_process';
 import { once } from 'node:events';
-import { copyFileSync, mkdtempSync, readFileSync, rmSync, writeFileSync } from 'node:fs';
+import { cpSync, mkdtempSync, readFileSync, rmSync, symlinkSync, writeFileSync } from 'node:fs';
 import { tmpdir } from 'node:os';
 import { join } from 'node:path';
 import { pathToFileURL } from 'node:url';
@@ -44,7 +44,7 @@ const rlft = (args: string[], env: NodeJS.ProcessEnv) =>
 
 async function reviewAndScore(env: NodeJS.ProcessEnv): Promise<void> {
   heading('rlft review: what a deploy of examples/countdown will do');
-  await run(node, ['--import', tsx, join(root, 'examples/countdown/main.ts')], env);
+  await run(node, ['--import', tsx, 'examples/countdown/main.ts'], env);
   await rlft(['review'], env);
 
   heading("rlft score: the reward on responses that the example's generator made up (no model wrote them)");
@@ -63,7 +63,7 @@ async function deployAndDestroy(cloud: LocalCloud, env: NodeJS.ProcessEnv): Prom
     );
 
   heading(
-    'cdktf deploy: real Terraform and the real Google provider, against a local stand-in (about a minute)',
+    'cdktf deploy: real Terraform and Google provider against a local stand-in, which shortens every wait',
   );
   await cdktf('deploy');
 
@@ -102,7 +102,9 @@ function showRequest(): void {
 }
 
 async function main(): Promise<void> {
-  for (const name of ['package.json', 'cdktf.json']) copyFileSync(join(root, name), join(folder, name));
+  for (const name of ['package.json', 'cdktf.json', 'examples/countdown'])
+    cpSync(join(root, name), join(folder, name), { recursive: true });
+  for (const name of ['node_modules', 'dist']) symlinkSync(join(root, name), join(folder, name), 'junction');
   const cloud = await LocalCloud.start();
   try {
     await run(node, ['--import', tsx, join(root, 'scripts/toolchain.ts'), '--terraform-only'], process.env);
