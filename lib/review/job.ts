@@ -63,7 +63,7 @@ function jobSettings(job: ManifestJob): Setting[] {
     ...settingsOf({
       model: baseModel ?? (job.continues ? `the model of ${job.continues}` : preTunedModel?.tunedModelName),
       checkpoint: preTunedModel?.checkpointId,
-      project: job.project,
+      project: isLookedUp(job.project) ? "the provider's, such as GOOGLE_PROJECT" : job.project,
       location: job.location,
       displayName: tunedModelDisplayName,
       description,
@@ -80,6 +80,10 @@ function jobSettings(job: ManifestJob): Setting[] {
     ...otherSettings(others),
     ...otherSettings(otherSpec, 'reinforcementTuningSpec'),
   ];
+}
+
+function isLookedUp(project: ManifestJob['project']): boolean {
+  return /google_project.?\w*_Lookup_\w+\.?project_id\}$/.test(String(withExpressions(project)));
 }
 
 function reviewHyperparameters({ request }: ManifestJob, { epochs }: RunPlan): HyperparameterReview[] {

@@ -9,14 +9,14 @@ import { fromWindows, textsOf } from './support';
 
 const ENTRY = `import { responseText } from 'cdktf-gemini-rlft/runtime';
 import half from 'half';
-import { size } from '../shared/size';
+import { size } from '../common/size';
 export const evaluate = (example, response) => half(size(responseText(response)));
 `;
 const PROJECT = {
   'rewards/main.ts': ENTRY,
   'rewards/words.txt': 'one\ntwo\n',
   'rewards/unused.ts': 'export {};\n',
-  'shared/size.ts': 'export const size = (text: string) => `${text}\n`.length;\n',
+  'common/size.ts': 'export const size = (text: string) => `${text}\n`.length;\n',
   'node_modules/half/index.js': 'module.exports = (n) => n / 2;\n',
   'node_modules/half/package.json': '{"name":"half","version":"1.2.3"}\n',
 };
@@ -36,7 +36,7 @@ describe('the source hash', () => {
 
   test('is a stored format, over own source and data only', () => {
     const { sourceHash, sourceFiles } = pack();
-    expect(Object.keys(sourceFiles)).toEqual(['../shared/size.ts', 'main.ts', 'words.txt']);
+    expect(Object.keys(sourceFiles)).toEqual(['../common/size.ts', 'main.ts', 'words.txt']);
     expect(sourceHash).toBe(GOLDEN);
   });
 
@@ -56,7 +56,7 @@ describe('the source hash', () => {
     expect(changed().sourceHash).toBe(GOLDEN);
   });
 
-  test.each(['rewards/main.ts', 'shared/size.ts', 'rewards/words.txt'] as const)('follows %s', (name) => {
+  test.each(['rewards/main.ts', 'common/size.ts', 'rewards/words.txt'] as const)('follows %s', (name) => {
     expect(pack({ [name]: `${PROJECT[name]};` }).sourceHash).not.toBe(GOLDEN);
   });
 
@@ -75,7 +75,7 @@ test('the zip is the same from another folder, working directory, time zone and 
     .packageNode('../rewards/main.ts', ${JSON.stringify(OPTIONS)}); console.log(sha256, sourceHash);`;
 
   const printed = execFileSync(process.execPath, ['--require', require.resolve('tsx/cjs'), '-e', script], {
-    cwd: join(elsewhere, 'shared'),
+    cwd: join(elsewhere, 'common'),
     env: { ...process.env, TZ: 'Pacific/Kiritimati' },
   });
 
@@ -108,8 +108,8 @@ test.each<[string, () => unknown, RegExp]>([
   ['a missing entry', () => pack({}, {}, 'mian.ts'), /mian.ts does not exist/],
   ['a folder', () => pack({}, {}, '.'), /not a TypeScript or JavaScript file/],
   ['UTF-16', () => pack({ 'rewards/main.ts': Buffer.from(`\ufeff${ENTRY}`, 'utf16le') }), /Save it as UTF-8/],
-  ['a syntax error', () => pack({ 'shared/size.ts': '\nconst = 1' }), /shared\/size.ts:2:7: Expected/],
-  ['a missing package', () => pack({ 'shared/size.ts': 'export * from "absent"' }), /"absent". Install/],
+  ['a syntax error', () => pack({ 'common/size.ts': '\nconst = 1' }), /common\/size.ts:2:7: Expected/],
+  ['a missing package', () => pack({ 'common/size.ts': 'export * from "absent"' }), /"absent". Install/],
   ['no evaluate', () => pack({ 'rewards/main.ts': 'export const score = 1' }), /exports no evaluate/],
   ['an empty file', () => pack({ 'rewards/main.ts': '' }), /exports no evaluate/],
   [

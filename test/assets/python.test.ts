@@ -86,10 +86,10 @@ describe('a folder', () => {
   });
 
   test('follows a link, but not in a circle', () => {
-    const root = tempFolder({ 'r/reward.py': CODE, 'shared/a.py': '' });
-    symlinkSync('../shared', join(root, 'r/shared'));
-    expect(Object.keys(packagePython(join(root, 'r')).sourceFiles)).toEqual(['reward.py', 'shared/a.py']);
-    symlinkSync('../r', join(root, 'shared/back'));
+    const root = tempFolder({ 'r/reward.py': CODE, 'common/a.py': '' });
+    symlinkSync('../common', join(root, 'r/common'));
+    expect(Object.keys(packagePython(join(root, 'r')).sourceFiles)).toEqual(['reward.py', 'common/a.py']);
+    symlinkSync('../r', join(root, 'common/back'));
     expect(() => packagePython(join(root, 'r'))).toThrow('links to a folder above it');
   });
 
