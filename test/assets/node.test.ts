@@ -32,7 +32,7 @@ function pack(
 
 describe('the source hash', () => {
   // Changing this value starts a new, paid job for every user who upgrades.
-  const GOLDEN = 'd0e045cc0b73d18606b224274a1c7f4d6d7cb6ca4b69e2115ec3f98ede0c1e21';
+  const GOLDEN = 'a7c74ce23dc2f48cec8e356a8e00c99dfcb09718f363c75f55c8bee16c095d9f';
 
   test('is a stored format, over own source and data only', () => {
     const { sourceHash, sourceFiles } = pack();

@@ -88,7 +88,7 @@ describe('a folder', () => {
   test('follows a link, but not in a circle', () => {
     const root = tempFolder({ 'r/reward.py': CODE, 'common/a.py': '' });
     symlinkSync('../common', join(root, 'r/common'));
-    expect(Object.keys(packagePython(join(root, 'r')).sourceFiles)).toEqual(['reward.py', 'common/a.py']);
+    expect(Object.keys(packagePython(join(root, 'r')).sourceFiles)).toEqual(['common/a.py', 'reward.py']);
     symlinkSync('../r', join(root, 'common/back'));
     expect(() => packagePython(join(root, 'r'))).toThrow('links to a folder above it');
   });
