@@ -270,6 +270,7 @@ test('dependsOn goes both ways, and orders stacks where Terraform could not refe
   expect(
     step('Job/Guard').depends_on.filter((address: string) => address.includes('bucket.Data')),
   ).toHaveLength(1);
+  expect(step('Job/Launch').depends_on).toEqual(step('Job/Guard').depends_on);
   expect(step('Next/Guard').depends_on).toContain(`terraform_data.${launch}`);
   expect(JSON.parse(readFileSync(join(out, 'manifest.json'), 'utf8')).stacks.train.dependencies).toEqual([
     'other',

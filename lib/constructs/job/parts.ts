@@ -81,6 +81,7 @@ export function addParts(job: Construct, definition: JobDefinition): JobParts {
       waitsFor,
     },
     programInput: { job: SELF.triggers, context, gate },
+    dependsOn,
   });
   failWith(launch, 'precondition', before.result('refusal'));
 
