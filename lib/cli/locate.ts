@@ -1,17 +1,22 @@
 /** From the JOB argument to a job at Google. */
+import { resolve } from 'node:path';
 import { GoogleClient } from '../google/client';
 import { TuningApi } from '../google/tuning';
 import type { Job } from '../spec/api';
+import type { Connection } from '../spec/connection';
 import { UserError } from '../spec/errors';
+import { trainingHash } from '../spec/hashes';
+import { hasEnded, shortState } from '../spec/job-state';
+import type { JobConfig } from '../spec/launch';
 import { inWorkspace, ownerLabel } from '../spec/labels';
 import { isJobName } from '../spec/names';
-import { currentJob, labelOf } from '../spec/owned-jobs';
+import { jobOfTraining, labelOf } from '../spec/owned-jobs';
 import { quote } from '../spec/text';
 import { hasUnknown, known } from '../spec/unknown';
 import { deployedValue, workspaceOf } from './deployed';
 import { UsageError, type Io } from './io';
 import type { StackOptions } from './options';
-import { selectJob, type SynthJob } from './synth-output';
+import { readJobs, selectJob, type SynthJob } from './synth-output';
 
 const PROJECT_VARIABLES = [
   'GOOGLE_PROJECT',
@@ -30,7 +35,11 @@ export interface LocatedJob {
 /** A client with the settings of the job's provider, as far as synth knew them. */
 export function clientFor(synth: SynthJob | undefined, io: Io): GoogleClient {
   const settings = Object.entries(synth?.job.connection ?? {}).filter(([, value]) => !hasUnknown(value));
-  return new GoogleClient({ connection: Object.fromEntries(settings), env: io.env });
+  const connection: Connection = Object.fromEntries(settings);
+  // Terraform runs in the stack's folder, so a relative path starts there.
+  const file = connection.credentialsFile;
+  const credentialsFile = synth && file && !file.startsWith('~') ? resolve(synth.folder, file) : file;
+  return new GoogleClient({ connection: { ...connection, credentialsFile }, env: io.env });
 }
 
 export function projectOf(synth: SynthJob | undefined, options: StackOptions, io: Io): string {
@@ -56,7 +65,31 @@ export async function findJobOf(synth: SynthJob, options: StackOptions, io: Io):
     synth.job.location,
   ]);
   const owned = jobs.filter((job) => labelOf(job, 'owner') === owner);
-  return currentJob(owned, synth.job.trainingHash);
+  const job =
+    owned.findLast((each) => !hasEnded(each)) ??
+    jobOfTraining(owned, synth.job.trainingHash) ??
+    // A variable keeps the manifest's hash from matching, and an edit does too.
+    (owned.length > 1 ? jobOfTraining(owned, deployedTrainingHash(synth, options, io)) : owned[0]);
+  if (job || owned.length === 0) return job;
+  const names = owned.map((each) => `\n  ${each.name} (${shortState(each)})`).join('');
+  throw new UsageError(
+    `[${synth.job.path}] has had several jobs, and none is of its present or deployed configuration. Name one in full:${names}`,
+  );
+}
+
+function deployedTrainingHash(synth: SynthJob, options: StackOptions, io: Io): string | undefined {
+  const triggers = deployedValue(synth, [], options, io) as JobConfig | undefined;
+  return triggers && trainingHash(triggers);
+}
+
+/** For a job named in full: a job of the app, if all of them reach Google in one way. */
+function anyJobOfApp({ out }: StackOptions): SynthJob | undefined {
+  try {
+    const jobs = readJobs(out);
+    return new Set(jobs.map(({ job }) => JSON.stringify(job.connection))).size === 1 ? jobs[0] : undefined;
+  } catch {
+    return undefined;
+  }
 }
 
 export async function locateJob(
@@ -70,7 +103,7 @@ export async function locateJob(
         `${quote(name, 200)} is not a job's name. Write it as projects/P/locations/L/tuningJobs/ID.`,
       );
     }
-    const client = clientFor(undefined, io);
+    const client = clientFor(anyJobOfApp(options), io);
     return { client, job: await new TuningApi(client).get(name) };
   }
   const synth = selectJob(options.out, name);

@@ -6,6 +6,7 @@ import { APIS, ROLES } from '../spec/names';
 import { recordGrant } from './stack/grants';
 import { slug } from './stack/naming';
 import { Site } from './stack/site';
+import { replaceWith } from './terraform/conditions';
 import { hasToken } from './terraform/template';
 import { constructError, literal, literalValues, requireKnown, within } from './terraform/tokens';
 import type { TuningProject } from './tuning-project';
@@ -61,10 +62,11 @@ export class DatasetBucket extends Construct implements IDatasetBucket {
     if (props.name !== undefined) checkName(this, props.name);
     const generated = `${slug(id, 20)}-${site.unique(this)}`;
     const name = props.name ?? `rlft-${site.project.projectNumber}-${generated}`;
+    const location = props.location ?? site.region;
     this.bucket = new StorageBucket(this, 'Resource', {
       ...site.placement,
       name,
-      location: props.location ?? site.region,
+      location,
       uniformBucketLevelAccess: true,
       publicAccessPrevention: 'enforced',
       versioning: { enabled: true },
@@ -75,7 +77,12 @@ export class DatasetBucket extends Construct implements IDatasetBucket {
       dependsOn: site.apis(APIS.storage),
     });
     this.name = this.bucket.name;
-    names.set(this, { configured: name, hashed: props.name ?? generated });
+    bindings.set(this, {
+      configured: name,
+      hashed: props.name ?? generated,
+      location,
+      resource: this.bucket,
+    });
   }
 
   grantRead(id: string, member: string): StorageBucketIamMember {
@@ -106,14 +113,22 @@ function checkName(scope: Construct, name: string): void {
   );
 }
 
-const names = new WeakMap<IDatasetBucket, { configured: string; hashed: string }>();
+/** @internal */
+export interface BucketBinding {
+  /** The name as it is configured, with no reference to the resource. */
+  readonly configured: string;
+  /** The name as hashes and logical ids have it: without the project's number. */
+  readonly hashed: string;
+  /** Both are absent for an imported bucket. */
+  readonly location?: string;
+  readonly resource?: StorageBucket;
+}
 
-/**
- * The bucket's name with no reference to its resource: as it is configured, and as the config hash has it.
- * @internal
- */
-export function namesOf(bucket: IDatasetBucket): { configured: string; hashed: string } {
-  return names.get(bucket) ?? { configured: bucket.name, hashed: bucket.name };
+const bindings = new WeakMap<IDatasetBucket, BucketBinding>();
+
+/** @internal */
+export function bucketBinding(bucket: IDatasetBucket): BucketBinding {
+  return bindings.get(bucket) ?? { configured: bucket.name, hashed: bucket.name };
 }
 
 /** @internal */
@@ -134,6 +149,7 @@ export function grantBucketRead(
     role,
     member: literal(member),
   });
-  recordGrant(grant, { who: member, role, where: `bucket ${namesOf(bucket).configured}`, why });
+  replaceWith(grant, bucketBinding(bucket).resource);
+  recordGrant(grant, { who: member, role, where: `bucket ${bucketBinding(bucket).configured}`, why });
   return grant;
 }

@@ -145,7 +145,7 @@ export class RewardService extends Construct implements IRewardService {
     });
     bindService({ ...binding, agentGrant: this.agentGrant });
 
-    const checked = { ...facts, cpu, minInstances: props.minInstances };
+    const checked = { ...facts, cpu, memoryMib: settings.memoryMib, minInstances: props.minInstances };
     reportAtSynth(this, () =>
       acknowledge(checkService(synthView<ServiceFacts>(checked, site.stack)), props.acknowledge ?? []),
     );

@@ -48,6 +48,11 @@ export class Credentials {
     return this.explained(source, () => client.fetchIdToken!(audience));
   }
 
+  /** The project that a call about `project` is charged to. */
+  async payerFor(project: string): Promise<string> {
+    return this.quotaProject(await this.find(), project) ?? project;
+  }
+
   async identity(): Promise<string> {
     return (await this.find()).identity;
   }

@@ -1,6 +1,11 @@
 import { UserError } from '../spec/errors';
 import { oneLine } from '../spec/text';
 
+interface ErrorInfo {
+  readonly reason?: string;
+  readonly metadata?: { readonly consumer?: string };
+}
+
 /** A call that Google refused, or that got no answer (`status` 0). */
 export class GoogleError extends UserError {
   override readonly name = 'GoogleError';
@@ -13,15 +18,23 @@ export class GoogleError extends UserError {
     readonly detail: string,
     /** The `reason` of Google's ErrorInfo, such as `SERVICE_DISABLED`. */
     readonly reason?: string,
+    /** The project that the reason is about, by its number or id. */
+    readonly consumer?: string,
   ) {
     super(`${call} ${status ? `answered ${status}` : 'got no answer'}: ${oneLine(detail, 1000)}`);
   }
 
   static fromReply(call: string, status: number, text: string): GoogleError {
     try {
-      const { error } = JSON.parse(text) as { error: { message: string; details?: { reason?: string }[] } };
-      const reason = error.details?.find((detail) => detail.reason)?.reason;
-      return new GoogleError(call, status, error.message ?? text, reason);
+      const { error } = JSON.parse(text) as { error: { message: string; details?: ErrorInfo[] } };
+      const { reason, metadata } = error.details?.find((detail) => detail.reason) ?? {};
+      return new GoogleError(
+        call,
+        status,
+        error.message ?? text,
+        reason,
+        metadata?.consumer?.replace('projects/', ''),
+      );
     } catch {
       return new GoogleError(call, status, text);
     }

@@ -6,6 +6,7 @@ import { passGate } from './gate';
 import { guard } from './guard';
 import type { Host } from './host';
 import { launch } from './launch';
+import { deferral } from './notices';
 import { prepare, settle } from './prepare';
 import { after, before } from './read';
 import { wait } from './wait';
@@ -33,7 +34,9 @@ export async function runCommand(
   const host = connect(context.connection);
   switch (command) {
     case 'launch':
-      return launch(host, launchInput, () => passGate(host, { ...gate, ...job }));
+      return launch(host, launchInput, () =>
+        passGate(host, { ...gate, ...job, isDeferred: Boolean(deferral(launchInput)) }),
+      );
     case 'wait':
       return wait(host, launchInput);
     case 'after':

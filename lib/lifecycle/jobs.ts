@@ -6,6 +6,7 @@ import { TuningApi } from '../google/tuning';
 import type { Job } from '../spec/api';
 import { UserError } from '../spec/errors';
 import { hasEnded, isLive, shortState } from '../spec/job-state';
+import { APIS } from '../spec/names';
 import { oneLine } from '../spec/text';
 import type { Host } from './host';
 
@@ -13,6 +14,7 @@ const STOP_MINUTES = 30;
 
 interface Place {
   readonly project: string;
+  readonly projectNumber?: string;
   readonly location: string;
 }
 
@@ -26,8 +28,14 @@ export async function listJobsIfEnabled(host: Host, place: Place): Promise<Job[]
   try {
     return await listJobs(host, place);
   } catch (error) {
-    if (error instanceof GoogleError && error.apiDisabled) return [];
-    throw error;
+    if (!(error instanceof GoogleError && error.apiDisabled)) throw error;
+    // The API may be off in the quota project instead, which says nothing of this one's jobs.
+    const payer = await host.client.credentials.payerFor(place.project);
+    const names = [place.project, String(place.projectNumber)];
+    if (names.includes(payer) || names.includes(error.consumer ?? '')) return [];
+    throw new UserError(
+      `${error.message}\nCalls are charged to the quota project ${payer}. Enable ${APIS.vertex} there, or choose another.`,
+    );
   }
 }
 

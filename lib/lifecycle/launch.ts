@@ -2,7 +2,7 @@
 import { MINUTE, SECOND } from '../google/clock';
 import { GoogleError } from '../google/errors';
 import type { Job } from '../spec/api';
-import { UserError } from '../spec/errors';
+import { messageOf, UserError } from '../spec/errors';
 import { isCancelling, isLive } from '../spec/job-state';
 import type { LaunchInput } from '../spec/launch';
 import { createJob } from './create';
@@ -133,9 +133,18 @@ class Launch {
     return decision;
   }
 
-  private async gateIfCreating({ adopted }: Decision): Promise<void> {
-    if (this.gated || adopted || deferral(this.input)) return;
-    await this.gate();
+  /** A deferred job is checked only when a running one must make way for it. */
+  private async gateIfCreating({ adopted, others: [running] }: Decision): Promise<void> {
+    if (this.gated || adopted || (deferral(this.input) && !running)) return;
+    try {
+      await this.gate();
+    } catch (error) {
+      if (!running) throw error;
+      throw new UserError(
+        `${messageOf(error)}\n\n${describeJob(running)}, and was not cancelled. If this deploy changed its reward service, it now trains on the changed reward: ` +
+          `undo the change and deploy at once, or run \`rlft cancel ${running.name}\`.`,
+      );
+    }
     this.gated = true;
   }
 }

@@ -32,9 +32,9 @@ export async function prepare(host: Host, input: PrepareInput): Promise<void> {
   await settle(host);
 }
 
-/** Waits for new grants where the first use of them cannot be tried again. */
+/** Waits for a new grant or metric where the first use of it cannot be tried again. */
 export async function settle({ client, log }: Host): Promise<void> {
-  log('Waiting two minutes, this once, for the new grants to spread.');
+  log('Waiting two minutes, this once, for what was just made to spread through Google.');
   await client.clock.sleep(USUAL_SPREAD);
 }
 

@@ -38,7 +38,7 @@ export async function before(host: Host, input: PlanInput): Promise<BeforeResult
 /** The job that a finished launch stands for. */
 export async function launchedJob(host: Host, input: LaunchInput): Promise<Job | undefined> {
   const wanted = wantedAtLaunch(input);
-  const jobs = await listJobsIfEnabled(host, input.job);
+  const jobs = await listJobsIfEnabled(host, { ...input.context, ...input.job });
   const same = jobs.filter((job) => matches(job, wanted, 'owner', 'training'));
   const { adopted } = decide(jobs, wanted);
   // For a deferred job, one that an earlier deployment cancelled is no stand-in: the next in line would start.

@@ -85,6 +85,7 @@ export const RULES = {
 
   'service/name': 'error',
   'service/timeout': 'error',
+  'service/size': 'error',
   'service/concurrency': 'error',
   'service/instances': 'error',
   'service/failure-reward': 'error',

@@ -13,6 +13,7 @@ import { describe } from './wording';
 /** With the settings that no manifest needs, where the caller has them. */
 export interface ServiceFacts extends ManifestService {
   readonly cpu?: Maybe<number>;
+  readonly memoryMib?: Maybe<number>;
   readonly minInstances?: Maybe<number>;
 }
 
@@ -27,7 +28,12 @@ const OUR_VARIABLES: readonly string[] = Object.values(RUNTIME_VARIABLES);
 const ORDINARY_CALL_SECONDS = 1;
 
 export function checkService(service: ServiceFacts): Finding[] {
-  return [...checkIdentity(service), ...checkSizing(service), ...checkEnvironment(service)];
+  return [
+    ...checkIdentity(service),
+    ...checkSize(service),
+    ...checkSizing(service),
+    ...checkEnvironment(service),
+  ];
 }
 
 function* checkIdentity({ name, image }: ServiceFacts): Iterable<Finding> {
@@ -44,6 +50,23 @@ function* checkIdentity({ name, image }: ServiceFacts): Iterable<Finding> {
     yield finding(
       'service/image-digest',
       `Image ${quote(image, 200)} is not pinned by digest, so the reward can change with no change in the code, and a new push starts no new job. Write it as IMAGE@sha256:DIGEST.`,
+    );
+  }
+}
+
+function* checkSize(service: ServiceFacts): Iterable<Finding> {
+  const [cpu, memoryMib] = [known(service.cpu), known(service.memoryMib)];
+  if (cpu === undefined) return;
+  const size = LIMITS.sizes.findLast((row) => (cpu < 1 ? row.cpu <= cpu : row.cpu === cpu));
+  if (!size) {
+    yield finding(
+      'service/size',
+      `cpu is ${describe(cpu)}. Use 1, 2, 4, 6 or 8, or a fraction from 0.08 to 1.`,
+    );
+  } else if (memoryMib !== undefined && !(memoryMib >= size.least && memoryMib <= size.most)) {
+    yield finding(
+      'service/size',
+      `memoryMib is ${describe(memoryMib)}, and with cpu ${cpu} Cloud Run allows ${grouped(size.least)} to ${grouped(size.most)}. Set memoryMib in that range, or change cpu.`,
     );
   }
 }

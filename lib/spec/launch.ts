@@ -32,6 +32,7 @@ export interface Ownership {
 export interface Context {
   /** The construct's path, for messages. */
   readonly path: string;
+  readonly projectNumber: string;
   readonly connection: Connection;
   /** The app, workspace and stack. */
   readonly stackKey: string;
@@ -81,6 +82,7 @@ export interface GuardInput {
   readonly job: {
     readonly path: string;
     readonly project: string;
+    readonly projectNumber: string;
     readonly location: string;
     readonly jobKey: string;
     readonly connection: Connection;

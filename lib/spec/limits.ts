@@ -103,6 +103,16 @@ export const JOB_LIMITS = {
 
 export const CLOUD_RUN_LIMITS = {
   serviceName: 49,
+  /** The memory in MiB that goes with each CPU count. Below one CPU, any count from a row's on will do. */
+  sizes: [
+    { cpu: 0.08, least: 128, most: 512 },
+    { cpu: 0.5, least: 128, most: 1024 },
+    { cpu: 1, least: 128, most: 4096 },
+    { cpu: 2, least: 128, most: 8192 },
+    { cpu: 4, least: 2048, most: 16_384 },
+    { cpu: 6, least: 4096, most: 24_576 },
+    { cpu: 8, least: 4096, most: 32_768 },
+  ],
   concurrency: 1000,
   bodyBytes: 32 * MIB,
   environmentValueBytes: 32 * 1024,

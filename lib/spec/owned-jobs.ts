@@ -13,10 +13,8 @@ export function lastEnded(jobs: readonly Job[]): Job | undefined {
   return jobs.filter(hasEnded).sort((a, b) => endTime(b) - endTime(a))[0];
 }
 
-/** Of one owner's jobs, newest first, the one that a person means: the running one, else this configuration's. */
-export function currentJob(owned: readonly Job[], trainingHash: string): Job | undefined {
-  const same = owned.filter((job) => labelOf(job, 'training') === trainingHash);
-  return (
-    owned.findLast((job) => !hasEnded(job)) ?? same.find(hasSucceeded) ?? lastEnded(same) ?? lastEnded(owned)
-  );
+/** Of one owner's jobs, the one that stands for a training hash. */
+export function jobOfTraining(owned: readonly Job[], trainingHash: string | undefined): Job | undefined {
+  const same = owned.filter((job) => trainingHash && labelOf(job, 'training') === trainingHash);
+  return same.findLast(hasSucceeded) ?? lastEnded(same);
 }

@@ -75,6 +75,15 @@ describe('rlft cancel', () => {
     expect(cloud.tuning.unfinished).toHaveLength(2);
   });
 
+  test('does not guess among ended jobs of other configurations', async () => {
+    const names = [started('A'), started('A')].map((name) => cloud.tuning.succeed(name).name);
+
+    expect(await run('cancel', 'A')).toMatchObject({
+      code: 2,
+      stderr: expect.stringMatching(`several jobs[^]*${names[1]}[^]*${names[0]}`),
+    });
+  });
+
   test('takes a full name with no synth output, and leaves a job that has ended', async () => {
     const { name } = cloud.tuning.succeed(cloud.tuning.add().name);
     const { code, stdout } = await rlft(['cancel', name, '--format', 'json'], cloud.env);

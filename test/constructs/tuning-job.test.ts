@@ -110,6 +110,15 @@ describe('the hashes', () => {
     expect(new Set(changes.map((change) => hashes(change).trainingHash)).size).toBe(changes.length);
   });
 
+  test('a bucket that keeps its name, but is replaced, changes the config hash', () => {
+    const hashOf = (id: string, location: string) =>
+      synth((stack) =>
+        addJob(stack, { bucket: new DatasetBucket(stack, id, { name: 'same', location }) }),
+      ).manifest().jobs[0]!.configHash;
+
+    expect(new Set([hashOf('A', 'us'), hashOf('B', 'us'), hashOf('A', 'eu')]).size).toBe(3);
+  });
+
   test('a renamed bucket changes the config hash only', () => {
     const [a, b] = ['one', 'two'].map(
       (name) =>

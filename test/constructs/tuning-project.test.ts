@@ -1,6 +1,6 @@
 import { TerraformVariable } from 'cdktf';
-import { Dataset, DatasetBucket, TuningProject } from '../../lib';
-import { addJob, synth } from '../support/app';
+import { Dataset, DatasetBucket, Reward, RewardCode, RewardService, TuningProject } from '../../lib';
+import { addJob, IMAGE, synth } from '../support/app';
 
 describe('TuningProject', () => {
   test('enables APIs that destroy leaves on, then adds the agent roles that the review lists', () => {
@@ -27,6 +27,28 @@ describe('TuningProject', () => {
       const own = new TuningProject(stack, 'Own', { enableApis: false });
       expect(TuningProject.of(other)).toBe(own);
     });
+  });
+
+  test("declaring it, or giving the project another way, keeps the job's bucket, grants and hash", () => {
+    const stored = (declare: boolean, project?: string) => {
+      const { terraform, manifest } = synth(
+        (stack) => {
+          if (declare) new TuningProject(stack, 'Project', { namespace: 'cdktf-gemini-rlft' });
+          const service = new RewardService(stack, 'Grader', {
+            code: RewardCode.image(IMAGE),
+            secrets: { KEY: 'key' },
+          });
+          addJob(stack, { reward: Reward.cloudRun({ name: 'r', service }) });
+        },
+        { provider: { project } },
+      );
+      const ids = Object.entries<object>(terraform().resource).filter(([type]) =>
+        /bucket|iam_member/.test(type),
+      );
+      return [ids.map(([, byId]) => Object.keys(byId)), manifest().jobs[0]!.configHash];
+    };
+
+    expect(stored(true, 'demo-project')).toEqual(stored(false));
   });
 
   test('with its set-up off, a job with its own account makes no project-level grant', () => {
@@ -81,13 +103,13 @@ describe('DatasetBucket', () => {
       versioning: { enabled: true },
     };
     expect(resources('google_storage_bucket')).toMatchObject([
-      { ...secure, force_destroy: true },
       {
         ...secure,
         force_destroy: false,
         encryption: { default_kms_key_name: 'key' },
         logging: { log_bucket: 'logs' },
       },
+      { ...secure, force_destroy: true },
     ]);
     expect(resources('google_storage_bucket_iam_member')).toContainEqual(
       expect.objectContaining({ member: 'group:ml@example.com' }),

@@ -1,5 +1,5 @@
 /** The rows of the lifecycle that depend on what Terraform itself does. */
-import { TerraformOutput, TerraformResource, type TerraformStack } from 'cdktf';
+import { TerraformOutput, TerraformResource, TerraformVariable, type TerraformStack } from 'cdktf';
 import { rmSync } from 'node:fs';
 import { join } from 'node:path';
 import { BaseModel, Dataset, Match, ReplacePolicy, Reward, type TuningJobProps } from '../../lib';
@@ -91,6 +91,38 @@ describeTerraform('the lifecycle on Terraform', () => {
     cloud.faults.add({ on: LIST, times: 4, answer: 403 });
     await project.destroy();
     expect(project.states).toEqual(['CANCELLED', 'CANCELLED']);
+  });
+
+  test('a new region replaces the bucket: refused while the job runs, and filled again for the next job', async () => {
+    const { cloud, project } = await newProject();
+    const synthesize = (region: string) =>
+      project.synth(
+        (stack) => {
+          skipSetup(stack);
+          const { numberValue } = new TerraformVariable(stack, 'epochs', { default: 1 });
+          addJob(stack, { location: 'us-central1', hyperparameters: { epochCount: numberValue } });
+        },
+        { provider: { region } },
+      );
+    synthesize('us-central1');
+    await project.apply();
+    const [first] = cloud.tuning.jobs;
+
+    synthesize('europe-west4');
+    expect((await project.tryApply()).output).toContain('The configuration has changed');
+    cloud.tuning.succeed(first.name);
+    project.env = { TF_VAR_epochs: '2' };
+    await project.apply();
+
+    const [bucket] = [...cloud.storage.buckets.keys()].filter((name) => name.startsWith('rlft-'));
+    expect(project.states).toEqual(['SUCCEEDED', 'RUNNING']);
+    expect(cloud.iam.members(`buckets/${bucket}`, 'roles/storage.objectViewer')).toHaveLength(1);
+
+    // Back to the first value: only the state can tell rlft which of the two jobs that is.
+    cloud.tuning.succeed(cloud.tuning.jobs[1].name);
+    project.env = {};
+    await project.apply();
+    expect((await project.rlft('status')).stdout).toContain(first.name);
   });
 
   test('each replacePolicy, and a failed job', async () => {

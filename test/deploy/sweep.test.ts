@@ -45,12 +45,8 @@ describeTerraform('moveTo', () => {
     let oldGuard = '';
     project.synth((stack) => {
       skipSetup(stack);
-      oldGuard = idOf(
-        addJob(stack, {
-          jobKey: 'kept',
-          bucket: new DatasetBucket(stack, 'Old', { name: 'mine', forceDestroy: true }),
-        }).guard,
-      );
+      new DatasetBucket(stack, 'Old', { name: 'mine' });
+      oldGuard = idOf(addJob(stack, { jobKey: 'kept' }).guard);
     });
     await project.apply();
     const calls = cloud.calls.length;
@@ -60,11 +56,11 @@ describeTerraform('moveTo', () => {
     process.env.PATH = project.environment.PATH;
     project.synth((stack) => {
       skipSetup(stack);
-      const bucket = new DatasetBucket(stack, 'New', { name: 'mine', forceDestroy: true });
+      const bucket = new DatasetBucket(stack, 'New', { name: 'mine' });
       const old = new DatasetBucket(stack, 'Old', { name: 'mine' }).bucket;
       bucket.bucket.addMoveTarget('bucket');
       old.moveTo('bucket');
-      addJob(stack, { jobKey: 'kept', bucket }, 'Renamed').guard.moveFromId(oldGuard);
+      addJob(stack, { jobKey: 'kept' }, 'Renamed').guard.moveFromId(oldGuard);
     });
     process.env.PATH = PATH;
     await project.apply();

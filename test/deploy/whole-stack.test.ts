@@ -26,7 +26,9 @@ function synthesize(
 ) {
   return project.synth((stack, addStack) => {
     const epochs = new TerraformVariable(stack, 'epochs', { type: 'number', default: 3 });
+    const key = new TerraformVariable(stack, 'key', { sensitive: true, default: 'hunter2' });
     const grader = new RewardService(stack, 'Grader', {
+      environment: { KEY: key.stringValue },
       code: RewardCode.node(join(project.folder, 'reward.js')),
       ...service,
     });
@@ -181,6 +183,15 @@ describeTerraform('a whole stack', () => {
     await other.expectEmptyPlan();
   });
 
+  test('a plan that defers the read of the outputs does not print a sensitive variable', async () => {
+    synthesize(project, {}, { maxInstances: 9 });
+
+    const { output } = await project.terraform(['plan']);
+
+    expect(output).toContain('will be read during apply');
+    expect(output).not.toContain('hunter2');
+  });
+
   test('a new description, label, size and library version update the service and start no job', async () => {
     const job = { description: 'New.', labels: { team: 'ml' } };
     // Another runtime stands in for a release whose adapter differs; the program gets new bytes too.
@@ -193,7 +204,7 @@ describeTerraform('a whole stack', () => {
     const program = join(out, 'stacks/train/assets/rlft/lifecycle.cjs');
     writeFiles('/', { [program]: `${readFileSync(program, 'utf8')}\n// A later release.\n` });
 
-    await project.apply();
+    expect((await project.apply()).output + log).not.toContain('hunter2');
 
     expect([...cloud.run.functions.values()]).toMatchObject([{ serviceConfig: { maxInstanceCount: 7 } }]);
     expect(project.states).toEqual(['RUNNING']);

@@ -81,18 +81,23 @@ describe.each(NEW_TRAINING)('%s changed after the job has ended', (_, change) =>
   });
 });
 
-test('under ALWAYS, a new configuration that fails the gate leaves the old job running', async () => {
-  const { world, stack } = await running();
+test.each([[[]], [[{ job: 'First', must: 'end', met: 'false' }]]])(
+  'under ALWAYS, a new configuration that fails the gate leaves the old job running, and says so (%j)',
+  async (waitsFor) => {
+    const { world, stack } = await running();
 
-  const { status } = await stack.deploy({
-    batchSize: 64,
-    replacePolicy: 'ALWAYS',
-    rewardTests: [{ example: 1, response: 'no', atLeast: 1 }],
-  });
+    const { status, message } = await stack.deploy({
+      waitsFor,
+      batchSize: 64,
+      replacePolicy: 'ALWAYS',
+      rewardTests: [{ example: 1, response: 'no', atLeast: 1 }],
+    });
 
-  expect(status).toBe('failed');
-  expect(world.states).toEqual(['RUNNING']);
-});
+    expect(status).toBe('failed');
+    expect(message).toMatch(/is RUNNING, and was not cancelled.*rlft cancel/);
+    expect(world.states).toEqual(['RUNNING']);
+  },
+);
 
 describe('reverted to a configuration that succeeded, while a newer job runs', () => {
   async function withNewerJob() {
@@ -242,6 +247,15 @@ describe('a job that waits for another', () => {
 
     await stack.deploy({ waitsFor: waitsFor('true') });
     expect(world.states).toEqual(['RUNNING']);
+  });
+
+  test('under ALWAYS, stops its old job though the model to continue does not exist yet', async () => {
+    const { world, stack } = await running();
+    const request = { baseModel: undefined, preTunedModel: { tunedModelName: '' } };
+
+    const { status } = await stack.deploy({ request, waitsFor: waitsFor('false'), replacePolicy: 'ALWAYS' });
+
+    expect([status, world.states]).toEqual(['deployed', ['CANCELLED']]);
   });
 
   test('keeps its job when the first one is run again', async () => {

@@ -281,6 +281,19 @@ describe('reads never throw', () => {
     expect((await stack.plan()).refusal).toBe('');
   });
 
+  test('an API that is off only in the quota project does not mean no jobs', async () => {
+    const { world, cloud, stack } = await running();
+    const payer = cloud.addProject('payer');
+    world.env = { ...world.env, GOOGLE_CLOUD_QUOTA_PROJECT: payer.id };
+
+    expect((await stack.plan()).refusal).toMatch(/charged to the quota project payer/);
+    expect((await stack.destroy())?.message).toMatch(/may still be running/);
+
+    payer.apis.add('aiplatform.googleapis.com');
+    cloud.project().apis.delete('aiplatform.googleapis.com');
+    expect((await stack.plan()).refusal).toBe('');
+  });
+
   test('any other fault is a field, which names the identity and the role', async () => {
     const { world, cloud, stack } = await running();
     const input = await stack.input();

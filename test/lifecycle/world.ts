@@ -208,7 +208,13 @@ export class Stack {
     return {
       settings,
       job: { project: PROJECT, jobKey, replacePolicy, location, attempt, request, standIns },
-      context: { path: `train/${construct}`, connection, stackKey, stackJobKeys },
+      context: {
+        path: `train/${construct}`,
+        projectNumber: this.world.cloud.project().number,
+        connection,
+        stackKey,
+        stackJobKeys,
+      },
       uses: [`service ${app}-${settings.service}`],
     };
   }

@@ -84,6 +84,7 @@ export class Core {
       403,
       `${api} has not been used in project ${project} before or it is disabled.`,
       'SERVICE_DISABLED',
+      { consumer: `projects/${this.project(project).number}` },
     );
   }
 
@@ -138,6 +139,8 @@ export class Core {
     call.caller = caller;
     if (!caller && !anonymous) throw new ApiError(401, 'The request has no valid access token.');
     if (api && params.project && params.project !== '-') this.requireApi(params.project, api);
+    const payer = String(raw.headers['x-goog-user-project']);
+    if (api && this.projects.has(payer)) this.requireApi(payer, api);
     if (permission && this.denied.has(permission)) {
       throw new ApiError(403, `Permission '${permission}' denied on the resource.`, 'IAM_PERMISSION_DENIED');
     }

@@ -49,13 +49,14 @@ export class ApiError extends Error {
     readonly status: number,
     message: string,
     readonly reason?: string,
+    readonly metadata?: Json,
   ) {
     super(message);
   }
 
   reply(): Reply {
     const details = this.reason && [
-      { '@type': 'type.googleapis.com/google.rpc.ErrorInfo', reason: this.reason },
+      { '@type': 'type.googleapis.com/google.rpc.ErrorInfo', reason: this.reason, metadata: this.metadata },
     ];
     const error = { code: this.status, message: this.message, status: STATUS_NAMES[this.status], details };
     return Reply.json({ error }, this.status);

@@ -14,6 +14,8 @@ testCases<object>(
     ['service/name', { name: TOKEN }, { name: 'My_Grader' }, '"My_Grader"'],
     ['service/timeout', { timeoutSeconds: 280 }, { timeoutSeconds: 300 }, 'Google waits 300 seconds'],
     ['service/timeout', { timeoutSeconds: 0.5 }, { timeoutSeconds: '30' }, 'the string "30"'],
+    ['service/size', { cpu: 0.5, concurrency: 1 }, { cpu: 3 }, 'cpu is 3'],
+    ['service/size', { cpu: 4, memoryMib: 2048 }, { cpu: 4, memoryMib: 1024 }, '2,048 to 16,384'],
     ['service/concurrency', { concurrency: 1000 }, { concurrency: 1001 }, '1 to 1,000'],
     ['service/concurrency', { cpu: 0.5, concurrency: 1 }, { cpu: 0.5, concurrency: 2 }, 'cpu of 1 or more'],
     ['service/instances', { maxInstances: TOKEN, minInstances: 5 }, { maxInstances: 0 }, 'maxInstances is 0'],

@@ -2,7 +2,7 @@ import type { Command } from 'commander';
 import { join } from 'node:path';
 import { describeTrial, runGate, type GateInput } from '../../lifecycle/gate';
 import type { TuningJobRequest } from '../../spec/api';
-import type { RewardTest } from '../../spec/checks';
+import type { Budget, RewardTest } from '../../spec/checks';
 import { formatFinding, hasErrors } from '../../spec/finding';
 import type { ManifestDataset } from '../../spec/manifest';
 import { count } from '../../spec/text';
@@ -50,11 +50,18 @@ function gateInput(synth: SynthJob, options: Options, io: Io): GateInput {
   const left = job.rewardTests.length - rewardTests.length;
   if (left > 0) progress(io, `Leaving out ${count(left, 'reward test')} whose values only Terraform knows.`);
 
-  // A deferred job has no model to continue from yet, so that one value stays unknown to the rules.
-  const { preTunedModel, ...rest } = job.request;
-  const resolved = resolveDeployed<TuningJobRequest>(synth, rest, ['request'], options, io);
-  const request = { ...resolved, preTunedModel } as TuningJobRequest;
+  // The model of another job is in state only once that job has succeeded.
+  const parent = job.continues && { preTunedModel: { tunedModelName: '' } };
+  const request = resolveDeployed<TuningJobRequest>(
+    synth,
+    { ...job.request, ...parent },
+    ['request'],
+    options,
+    io,
+  );
   return {
+    isDeferred: Boolean(job.continues),
+    budget: hasUnknown(job.budget) ? undefined : (job.budget as Budget | undefined),
     project: projectOf(synth, options, io),
     location: job.location,
     request,

@@ -3,7 +3,7 @@ import { ProjectIamMember } from '@cdktf/provider-google/lib/project-iam-member'
 import { ServiceAccountIamMember } from '@cdktf/provider-google/lib/service-account-iam-member';
 import type { ITerraformDependable } from 'cdktf';
 import { APIS, ROLES } from '../../spec/names';
-import { grantBucketRead, namesOf, type IDatasetBucket } from '../dataset-bucket';
+import { grantBucketRead, bucketBinding, type IDatasetBucket } from '../dataset-bucket';
 import { grantInvoker, type ServiceBinding } from '../service/service-base';
 import { recordGrant } from '../stack/grants';
 import type { Site } from '../stack/site';
@@ -28,7 +28,7 @@ export function grantAccess(
 
   const reads = buckets.flatMap((bucket) =>
     members.map((member) =>
-      site.shared('Read', [namesOf(bucket).hashed, keyOf(member)], (scope, id) =>
+      site.shared('Read', [bucketBinding(bucket).hashed, keyOf(member)], (scope, id) =>
         grantBucketRead(scope, id, bucket, member, {
           provider: site.placement.provider,
           dependsOn,

@@ -1,18 +1,19 @@
 /** From a job's props to everything that its Terraform needs: uploads, grants, the request and its owner. */
+import type { TerraformResource } from 'cdktf';
 import type { Construct } from 'constructs';
 import { UserError } from '../../spec/errors';
 import { ownerLabel } from '../../spec/labels';
 import { ReplacePolicy, type Prerequisite } from '../../spec/launch';
 import { quote } from '../../spec/text';
-import { namesOf } from '../dataset-bucket';
-import { bindingOf } from '../service/service-base';
+import { bucketBinding } from '../dataset-bucket';
+import { bindingOf, type ServiceBinding } from '../service/service-base';
 import { Site } from '../stack/site';
 import { StackOutput } from '../stack/stack-output';
 import { hasToken } from '../terraform/template';
 import { raw, requireKnown } from '../terraform/tokens';
 import type { TuningJob } from '../tuning-job';
 import { grantAccess } from './access';
-import { placeDataset } from './data';
+import { placeDataset, type PlacedDataset } from './data';
 import { JobDescription, PARENT_MODEL } from './describe';
 import type { JobDefinition } from './parts';
 import type { TuningJobProps } from './props';
@@ -24,7 +25,7 @@ export interface DefinedJob {
   readonly definition: JobDefinition;
   readonly description: JobDescription;
   /** The job's reward services in this stack, which a refused plan must leave alone. */
-  readonly services: ReturnType<typeof bindingOf>[];
+  readonly services: ServiceBinding[];
 }
 
 export function defineJob(job: Construct, props: TuningJobProps): DefinedJob {
@@ -44,6 +45,7 @@ export function defineJob(job: Construct, props: TuningJobProps): DefinedJob {
   };
   const { request, standIns } = buildRequest(props, { ...sources, path, reward });
 
+  const { trainingDatasetUri, validationDatasetUri } = request.reinforcementTuningSpec ?? {};
   const services = [...new Set(sources.services)].filter((service) => service !== undefined);
   const buckets = [training.bucket, validation?.bucket].filter((bucket) => bucket !== undefined);
   const { serviceAccountEmail, startAfter, replacePolicy = ReplacePolicy.WHEN_FINISHED } = props;
@@ -58,8 +60,12 @@ export function defineJob(job: Construct, props: TuningJobProps): DefinedJob {
     planned: {
       standIns: parent ? { [PARENT_MODEL]: parent._result.trainingHash } : {},
       uses: [
-        ...buckets.map((bucket) => `bucket ${namesOf(bucket).hashed}`),
-        ...services.map(({ service, configuredName }) => `service ${service.location}/${configuredName}`),
+        ...buckets
+          .map(bucketBinding)
+          .map(({ hashed, location, resource }) => use(`bucket ${location ?? ''}/${hashed}`, resource)),
+        ...services.map(({ service, configuredName, resource }) =>
+          use(`service ${service.location}/${configuredName}`, resource),
+        ),
         ...(serviceAccountEmail ? [`account ${serviceAccountEmail}`] : []),
       ],
     },
@@ -69,7 +75,10 @@ export function defineJob(job: Construct, props: TuningJobProps): DefinedJob {
       rewardTests: props.rewardTests ?? [],
       acknowledge: props.acknowledge ?? [],
       budget: props.budget,
-      files: { training: training.local?.file, validation: validation?.local?.file },
+      files: {
+        training: localCopy(training, trainingDatasetUri),
+        validation: localCopy(validation, validationDatasetUri),
+      },
     },
     wait: props.waitForCompletion ? { waitTimeoutMinutes: props.waitTimeoutMinutes } : undefined,
     dependsOn: site.after(
@@ -83,6 +92,16 @@ export function defineJob(job: Construct, props: TuningJobProps): DefinedJob {
   const parentHash = parent && ((): string => parent._description.hashes().trainingHash);
   const description = new JobDescription(props, definition, { ...sources, parentHash });
   return { definition, description, services: services.filter(({ service }) => site.owns(service)) };
+}
+
+/** With the logical id, since a resource is also destroyed and made again when only its construct is renamed. */
+function use(name: string, resource: TerraformResource | undefined): string {
+  return resource ? `${name} ${resource.friendlyUniqueId}` : name;
+}
+
+/** None where `requestOverrides` points the job at other data. */
+function localCopy(dataset: PlacedDataset | undefined, requested: string | undefined): string | undefined {
+  return dataset?.uri === requested ? dataset?.local?.file : undefined;
 }
 
 function prerequisite(job: TuningJob | undefined, must: Prerequisite['must']): Prerequisite[] {

@@ -43,9 +43,11 @@ export function addParts(job: Construct, definition: JobDefinition): JobParts {
   const { path } = job.node;
   const { project, jobKey } = ownership;
   const { connection } = site;
+  const { projectNumber } = site.project;
   const { jobKeys } = StackOutput.of(job);
   const context = {
     path,
+    projectNumber,
     connection,
     stackKey,
     stackJobKeys: new Later(() => jobKeys.map(({ key }) => key)),
@@ -54,7 +56,7 @@ export function addParts(job: Construct, definition: JobDefinition): JobParts {
   const guard = new Step(job, 'Guard', {
     command: 'guard',
     when: 'destroy',
-    input: { path, project, location: config.location, jobKey, connection },
+    input: { path, project, projectNumber, location: config.location, jobKey, connection },
     programInput: { job: SELF.input, deployment: SELF.id },
     dependsOn,
   });

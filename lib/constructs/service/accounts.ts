@@ -18,6 +18,8 @@ const SECRET = '^(?:projects/([^/]+)/secrets/)?([\\w-]+)(?:/versions/([\\w-]+))?
 
 export interface Account {
   readonly email: string;
+  /** For logical ids: the same however the project is given. */
+  readonly key: string;
   /** The address with no reference to the resource, for the review. */
   readonly label: string;
   readonly resource?: ServiceAccount;
@@ -26,7 +28,7 @@ export interface Account {
 }
 
 export function givenAccount(email: string): Account {
-  return { email, label: email, ready: [] };
+  return { email, key: email, label: email, ready: [] };
 }
 
 export function newAccount(
@@ -44,6 +46,7 @@ export function newAccount(
   });
   return {
     email: resource.email,
+    key: accountId,
     label: `${accountId}@${site.project.projectId}.iam.gserviceaccount.com`,
     resource,
     ready: [],
@@ -119,25 +122,29 @@ export function parseSecrets(secrets: Record<string, string>, site: Site): Secre
 /** One grant for each secret, however many variables read it. */
 export function grantSecrets(site: Site, secrets: Secret[], account: Account): ITerraformDependable[] {
   return secrets.map(({ project, id: secretId }) =>
-    site.shared('SecretAccess', [project, secretId, account.label], (scope, id) => {
-      const role = ROLES.secretAccessor;
-      const member = `serviceAccount:${account.email}`;
-      const dependsOn = site.apis(APIS.secretManager);
-      const grant = new SecretManagerSecretIamMember(scope, id, {
-        ...site.placement,
-        project,
-        secretId,
-        role,
-        member,
-        dependsOn,
-      });
-      recordGrant(grant, {
-        who: account.label,
-        role,
-        where: `secret ${secretId}`,
-        why: 'A reward service reads it.',
-      });
-      return grant;
-    }),
+    site.shared(
+      'SecretAccess',
+      [project === site.project.projectId ? '' : project, secretId, account.key],
+      (scope, id) => {
+        const role = ROLES.secretAccessor;
+        const member = `serviceAccount:${account.email}`;
+        const dependsOn = site.apis(APIS.secretManager);
+        const grant = new SecretManagerSecretIamMember(scope, id, {
+          ...site.placement,
+          project,
+          secretId,
+          role,
+          member,
+          dependsOn,
+        });
+        recordGrant(grant, {
+          who: account.label,
+          role,
+          where: `secret ${secretId}`,
+          why: 'A reward service reads it.',
+        });
+        return grant;
+      },
+    ),
   );
 }

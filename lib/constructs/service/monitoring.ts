@@ -1,13 +1,14 @@
 import type { LoggingMetric } from '@cdktf/provider-google/lib/logging-metric';
 import type { MonitoringAlertPolicy } from '@cdktf/provider-google/lib/monitoring-alert-policy';
 import type { MonitoringDashboard } from '@cdktf/provider-google/lib/monitoring-dashboard';
-import { Token } from 'cdktf';
+import { dependable, Token } from 'cdktf';
 import { Construct } from 'constructs';
 import { REWARD_LIMITS } from '../../spec/limits';
 import { APIS } from '../../spec/names';
 import { FAILURE_LOG_FILTER } from '../../spec/service';
 import type { Site } from '../stack/site';
 import { loadMonitoring } from '../terraform/lazy';
+import { Step } from '../terraform/program';
 import { hasToken } from '../terraform/template';
 import { constructError, expression, literal } from '../terraform/tokens';
 
@@ -79,6 +80,12 @@ export class RewardServiceMonitoring extends Construct {
       filter: literal(`${resource} AND ${FAILURE_LOG_FILTER}`),
       metricDescriptor: { metricKind: 'DELTA', valueType: 'INT64' },
     });
+    // Google refuses an alert on a metric that it has not learned of yet.
+    const metricKnown = new Step(this, 'MetricSpread', {
+      command: 'settle',
+      triggers: { metric: this.failureMetric.name },
+      programInput: {},
+    });
     const calls = metric('run.googleapis.com/request_count');
     const failures = metric(`logging.googleapis.com/user/${this.failureMetric.name}`);
     const latency = metric('run.googleapis.com/request_latencies');
@@ -138,6 +145,7 @@ export class RewardServiceMonitoring extends Construct {
       failures,
       { ...ofAllCalls, thresholdValue: failureRatio },
     );
+    this.failureAlert.dependsOn?.push(dependable(metricKnown));
     this.latencyAlert = alert(
       'LatencyAlert',
       'slow answers',

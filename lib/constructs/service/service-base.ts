@@ -79,8 +79,7 @@ export function grantInvoker(
     member: literal(member),
     dependsOn,
   });
-  // A replaced service loses its policy, while state would keep the grant.
-  if (resource && from.owns(resource)) replaceWith(grant, resource);
+  replaceWith(grant, resource);
   recordGrant(grant, { who: member, role: ROLES.invoker, where: `Cloud Run service ${configuredName}`, why });
   return grant;
 }

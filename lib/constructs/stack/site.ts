@@ -52,6 +52,10 @@ export class Site {
     return location;
   }
 
+  private get isProvidersProject(): boolean {
+    return !this.placement.provider?.alias && this.project._givenProjectId === this.provider?.project;
+  }
+
   owns(construct: IConstruct): boolean {
     return TerraformStack.of(construct) === this.stack;
   }
@@ -77,10 +81,9 @@ export class Site {
 
   /** Makes a construct that this stack's jobs share, once for each distinct `key`, which may hold tokens. */
   shared<T extends Construct>(kind: string, key: string[], make: (scope: Construct, id: string) => T): T {
-    const foreignId = `Uses-${shortHash(this.project.node.path)}`;
-    const scope = this.owns(this.project)
-      ? this.project
-      : (this.stack.node.tryFindChild(foreignId) ?? new Construct(this.stack, foreignId));
+    // A fixed place for the provider's own project, so that declaring or renaming its TuningProject moves nothing.
+    const place = this.isProvidersProject ? 'RlftShared' : `RlftShared-${shortHash(this.project.node.path)}`;
+    const scope = this.stack.node.tryFindChild(place) ?? new Construct(this.stack, place);
     const text = JSON.stringify(asText(parse(key, resolverFor(this.stack, true))));
     const id = key.length > 0 ? `${kind}-${shortHash(text)}` : kind;
     return (scope.node.tryFindChild(id) as T | undefined) ?? make(scope, id);

@@ -1,5 +1,6 @@
 import { StorageBucketObject } from '@cdktf/provider-google/lib/storage-bucket-object';
-import { DatasetBucket, namesOf, type IDatasetBucket } from '../dataset-bucket';
+import { DatasetBucket, bucketBinding, type IDatasetBucket } from '../dataset-bucket';
+import { replaceWith } from '../terraform/conditions';
 import type { Site } from './site';
 import { StackOutput } from './stack-output';
 
@@ -30,15 +31,17 @@ export function upload(
   const file = StackOutput.of(site.stack).addFile(name, source);
   // Under the stack's own prefix, so that destroying one stack leaves another's copy of the same content.
   const key = `rlft/${site.unique(site.stack)}/${name}`;
-  const object = site.shared('Upload', [namesOf(bucket).hashed, name], (scope, id) => {
+  const object = site.shared('Upload', [bucketBinding(bucket).hashed, name], (scope, id) => {
     const contentType = name.endsWith('.zip') ? 'application/zip' : 'application/jsonl';
-    return new StorageBucketObject(scope, id, {
+    const resource = new StorageBucketObject(scope, id, {
       provider: site.placement.provider,
       bucket: bucket.name,
       name: key,
       source: file,
       contentType,
     });
+    replaceWith(resource, bucketBinding(bucket).resource);
+    return resource;
   });
   return { object, key, file };
 }

@@ -45,7 +45,12 @@ export function failWith(block: Block, when: 'precondition' | 'postcondition', m
   addToLifecycle(block, when, unlessEmpty(message));
 }
 
-export function replaceWith(resource: TerraformResource, other: TerraformResource): void {
+/**
+ * For what is lost with `other`, such as its policy or its objects: replaced under the same name, `other`
+ * would leave no diff. Terraform can do this only within a stack.
+ */
+export function replaceWith(resource: TerraformResource, other: TerraformResource | undefined): void {
+  if (other?.cdktfStack !== resource.cdktfStack) return;
   addToLifecycle(
     resource,
     'replace_triggered_by',

@@ -15,11 +15,6 @@ function program(scope: Construct): string[] {
   return ['node', StackOutput.of(scope).addFile('lifecycle.cjs', bundledFile('lifecycle.cjs'))];
 }
 
-/** A sensitive variable in the input would hide the program's progress and errors, which never quote the input. */
-function asJson(source: string): string {
-  return `nonsensitive(sensitive(jsonencode(${source})))`;
-}
-
 export const SELF = { id: raw('self.id'), input: raw('self.input'), triggers: raw('self.triggers_replace') };
 
 export interface StepProps {
@@ -43,9 +38,10 @@ export class Step extends TerraformResource {
     id: string,
     { command, when, input, triggers, programInput, dependsOn }: StepProps,
   ) {
+    // A sensitive variable here would hide the program's progress and errors, and Terraform never prints this.
     const environment = expression((hcl) => {
       const chunks = `{ for at in range(0, length(text), ${CHUNK}) : "${INPUT_VARIABLE}\${at / ${CHUNK}}" => substr(text, at, ${CHUNK}) }`;
-      return `[for text in [base64gzip(${asJson(hcl(programInput))})] : ${chunks}][0]`;
+      return `[for text in [base64gzip(nonsensitive(sensitive(jsonencode(${hcl(programInput)}))))] : ${chunks}][0]`;
     }) as unknown as Record<string, string>;
     super(scope, id, {
       terraformResourceType: 'terraform_data',
@@ -79,7 +75,8 @@ export class Read<Result> extends TerraformDataSource {
     StackOutput.of(scope).requireExternalProvider();
     this.attributes = {
       program: [...program(scope), command],
-      query: { input: expression((hcl) => asJson(hcl(input))) },
+      // A plan prints the query of a read that it defers, and the query may hold a sensitive variable.
+      query: { input: expression((hcl) => `sensitive(jsonencode(${hcl(input)}))`) },
     };
   }
 

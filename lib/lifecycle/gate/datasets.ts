@@ -34,20 +34,21 @@ export async function loadDataset(
   const unread = (message: string): LoadedDataset => ({ examples: new Map(), findings: [notFound(message)] });
   // A rule reports the malformed URI.
   if (!parseGcsUri(uri)) return { examples: new Map(), findings: [] };
-  let checked;
-  if (file) {
-    checked = await checkStream(createReadStream(file), uri, keep);
-  } else {
-    const object = await stat(host, uri);
-    if (typeof object === 'string') return unread(object);
-    if (!object) return unread(`${quote(uri, 300)} does not exist. Upload it, or correct the URI.`);
-    if (Number(object.size) > DATASET_LIMITS.fileBytes) {
-      return unread(
-        `${quote(uri, 300)} has ${count(Number(object.size), 'byte')}, and the limit is ${count(DATASET_LIMITS.fileBytes, 'byte')}. Use fewer examples.`,
-      );
-    }
-    checked = await storage.read(uri, (body) => checkStream(body, uri, keep));
+  // An upload is looked for too: its bucket may have been replaced from another stack.
+  const object = await stat(host, uri);
+  if (typeof object === 'string') return unread(object);
+  if (!object)
+    return unread(
+      `${quote(uri, 300)} does not exist. ${file ? 'Deploy again to upload it' : 'Upload it, or correct the URI'}.`,
+    );
+  if (Number(object.size) > DATASET_LIMITS.fileBytes) {
+    return unread(
+      `${quote(uri, 300)} has ${count(Number(object.size), 'byte')}, and the limit is ${count(DATASET_LIMITS.fileBytes, 'byte')}. Use fewer examples.`,
+    );
   }
+  const check = (body: AsyncIterable<Uint8Array>): ReturnType<typeof checkStream> =>
+    checkStream(body, uri, keep);
+  const checked = await (file ? check(createReadStream(file)) : storage.read(uri, check));
   return { ...checked, findings: await checkMedia(host, checked.report) };
 }
 

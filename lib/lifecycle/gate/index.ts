@@ -6,6 +6,7 @@ import { formatFinding, hasErrors, type Finding } from '../../spec/finding';
 import type { GateSettings } from '../../spec/launch';
 import { toWire } from '../../spec/request';
 import { quote } from '../../spec/text';
+import { unknown } from '../../spec/unknown';
 import type { Host } from '../host';
 import { loadDataset } from './datasets';
 import { PLAIN_TESTS, tryReward, type Trial } from './rewards';
@@ -14,6 +15,8 @@ export interface GateInput extends GateSettings {
   readonly project: string;
   readonly location: string;
   readonly request: TuningJobRequest;
+  /** The model that the job continues may not exist yet, and is then not checked. */
+  readonly isDeferred: boolean;
 }
 
 export interface GateResult {
@@ -34,7 +37,9 @@ export async function runGate(host: Host, input: GateInput): Promise<GateResult>
   const validation = validationDatasetUri
     ? await loadDataset(host, validationDatasetUri, files.validation, [])
     : undefined;
-  const facts = { request, location, rewardTests, budget, services: [] };
+  const parent = input.isDeferred &&
+    request.preTunedModel && { preTunedModel: { tunedModelName: unknown('') } };
+  const facts = { request: { ...request, ...parent }, location, rewardTests, budget, services: [] };
   const findings = acknowledge(
     [
       ...training.findings,
