@@ -2,6 +2,7 @@
 import { resolve } from 'node:path';
 import { GoogleClient } from '../google/client';
 import { TuningApi } from '../google/tuning';
+import { listJobsIfEnabled } from '../lifecycle/jobs';
 import type { Job } from '../spec/api';
 import type { Connection } from '../spec/connection';
 import { UserError } from '../spec/errors';
@@ -14,7 +15,7 @@ import { jobOfTraining, labelOf } from '../spec/owned-jobs';
 import { quote } from '../spec/text';
 import { hasUnknown, known } from '../spec/unknown';
 import { deployedValue, workspaceOf } from './deployed';
-import { UsageError, type Io } from './io';
+import { progress, UsageError, type Io } from './io';
 import type { StackOptions } from './options';
 import { readJobs, selectJob, type SynthJob } from './synth-output';
 
@@ -61,9 +62,11 @@ export function ownerOf(synth: SynthJob, options: StackOptions, io: Io): string 
 /** The job that a construct stands for, or undefined when it has none yet. */
 export async function findJobOf(synth: SynthJob, options: StackOptions, io: Io): Promise<Job | undefined> {
   const owner = ownerOf(synth, options, io);
-  const jobs = await new TuningApi(clientFor(synth, io)).list(projectOf(synth, options, io), [
-    synth.job.location,
-  ]);
+  const place = { project: projectOf(synth, options, io), location: synth.job.location };
+  const jobs = await listJobsIfEnabled(
+    { client: clientFor(synth, io), log: (line) => progress(io, line) },
+    place,
+  );
   const owned = jobs.filter((job) => labelOf(job, 'owner') === owner);
   const job =
     owned.findLast((each) => !hasEnded(each)) ??
@@ -109,8 +112,10 @@ export async function locateJob(
   const synth = selectJob(options.out, name);
   const job = await findJobOf(synth, options, io);
   if (!job) {
+    const first = synth.job.continues ?? synth.job.startAfter;
+    const way = first ? `It waits for ${first}: deploy once that has finished` : 'Run `cdktf deploy`';
     throw new UserError(
-      `[${synth.job.path}] has no job in project ${projectOf(synth, options, io)}. Run \`cdktf deploy\`, or see \`rlft jobs\`.`,
+      `[${synth.job.path}] has no job in project ${projectOf(synth, options, io)}. ${way}, or see \`rlft jobs\`.`,
     );
   }
   return { client: clientFor(synth, io), job, synth };

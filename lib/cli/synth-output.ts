@@ -6,6 +6,7 @@ import {
   MANIFEST_FILE,
   MANIFEST_FORMAT,
   MANIFEST_LOCAL,
+  UNFINISHED_FILE,
   type Manifest,
   type ManifestJob,
 } from '../spec/manifest';
@@ -25,6 +26,16 @@ export interface SynthJob {
 
 export function hasSynthOutput(out: string): boolean {
   return existsSync(join(out, 'stacks'));
+}
+
+/** For commands that judge the code as it is now. Those that follow or stop a job make do with older output. */
+export function requireFinishedSynth(out: string): void {
+  const stacks = hasSynthOutput(out) ? readdirSync(join(out, 'stacks')) : [];
+  const failed = stacks.find((name) => existsSync(join(out, 'stacks', name, UNFINISHED_FILE)));
+  if (!failed) return;
+  throw new UserError(
+    `The last synth of stack ${failed} did not finish, so ${out} does not show the code as it is. Run \`cdktf synth\` and mend what it reports; if that stack is gone, delete its folder.`,
+  );
 }
 
 /** The stacks that use this library. */
@@ -77,7 +88,6 @@ export function selectJob(out: string, name: string | undefined): SynthJob {
   const matches = exact.length > 0 ? exact : jobs.filter(({ job }) => !name || job.path.endsWith(`/${name}`));
   if (matches.length === 1) return matches[0]!;
   const paths = (matches.length > 0 ? matches : jobs).map(({ job }) => job.path).join(', ');
-  const fault =
-    matches.length > 0 ? `${out} holds several such jobs` : `${out} holds no job ${quote(name ?? '')}`;
+  const fault = matches.length > 0 ? `${out} holds several jobs` : `${out} holds no job ${quote(name ?? '')}`;
   throw new UsageError(`${fault}. Name one of: ${paths}.`);
 }

@@ -2,7 +2,9 @@ import { StorageBucket } from '@cdktf/provider-google/lib/storage-bucket';
 import { StorageBucketIamMember } from '@cdktf/provider-google/lib/storage-bucket-iam-member';
 import type { TerraformProvider } from 'cdktf';
 import { Construct, type IConstruct } from 'constructs';
+import { checkProps, type KeysOf } from '../rules';
 import { APIS, ROLES } from '../spec/names';
+import { reportAtSynth } from './stack/findings';
 import { recordGrant } from './stack/grants';
 import { slug } from './stack/naming';
 import { Site } from './stack/site';
@@ -45,6 +47,16 @@ export interface DatasetBucketProps {
   readonly labels?: Record<string, string>;
 }
 
+const PROPS: KeysOf<DatasetBucketProps> = {
+  tuningProject: true,
+  name: true,
+  location: true,
+  kmsKeyName: true,
+  logBucket: true,
+  forceDestroy: true,
+  labels: true,
+};
+
 /** A private, versioned bucket with uniform access. */
 export class DatasetBucket extends Construct implements IDatasetBucket {
   /** A bucket that exists already, in any project. */
@@ -57,6 +69,7 @@ export class DatasetBucket extends Construct implements IDatasetBucket {
 
   constructor(scope: Construct, id: string, props: DatasetBucketProps = {}) {
     super(scope, id);
+    reportAtSynth(this, () => checkProps('DatasetBucket', props, PROPS));
     const site = new Site(this, props.tuningProject);
     within(this, () => requireKnown({ location: props.location }));
     if (props.name !== undefined) checkName(this, props.name);

@@ -4,11 +4,11 @@ import type { Cloudfunctions2Function } from '@cdktf/provider-google/lib/cloudfu
 import type { ServiceAccount } from '@cdktf/provider-google/lib/service-account';
 import { Token } from 'cdktf';
 import { Construct } from 'constructs';
-import { acknowledge, checkService, type ServiceFacts } from '../rules';
+import { acknowledge, checkProps, checkService, type ServiceFacts } from '../rules';
 import { defaultConcurrency, runtimeEnvironment, SERVICE_DEFAULTS } from '../spec/service';
 import { givenAccount, grantSecrets, newAccount, newBuildAccount, parseSecrets } from './service/accounts';
 import type { MonitoringOptions, RewardServiceMonitoring } from './service/monitoring';
-import type { RewardServiceAttributes, RewardServiceProps } from './service/props';
+import { SERVICE_PROPS, type RewardServiceAttributes, type RewardServiceProps } from './service/props';
 import { functionService, imageService, type Deployment } from './service/resources';
 import {
   bindService,
@@ -147,7 +147,13 @@ export class RewardService extends Construct implements IRewardService {
 
     const checked = { ...facts, cpu, memoryMib: settings.memoryMib, minInstances: props.minInstances };
     reportAtSynth(this, () =>
-      acknowledge(checkService(synthView<ServiceFacts>(checked, site.stack)), props.acknowledge ?? []),
+      acknowledge(
+        [
+          ...checkProps('RewardService', props, SERVICE_PROPS),
+          ...checkService(synthView<ServiceFacts>(checked, site.stack)),
+        ],
+        props.acknowledge ?? [],
+      ),
     );
   }
 

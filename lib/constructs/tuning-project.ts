@@ -2,7 +2,9 @@ import { DataGoogleProject } from '@cdktf/provider-google/lib/data-google-projec
 import { ProjectService } from '@cdktf/provider-google/lib/project-service';
 import { TerraformStack, type TerraformProvider } from 'cdktf';
 import { Construct } from 'constructs';
+import { checkProps, type KeysOf } from '../rules';
 import { APIS } from '../spec/names';
+import { reportAtSynth } from './stack/findings';
 import { appName } from './stack/naming';
 import { connectionOf, googleProvider } from './stack/provider';
 import { Later } from './terraform/template';
@@ -45,6 +47,15 @@ export interface TuningProjectProps {
   readonly createServiceAgent?: boolean;
 }
 
+const PROPS: KeysOf<TuningProjectProps> = {
+  projectId: true,
+  projectNumber: true,
+  provider: true,
+  namespace: true,
+  enableApis: true,
+  createServiceAgent: true,
+};
+
 /** Makes a Google Cloud project ready for tuning: its APIs and its service agents. */
 export class TuningProject extends Construct {
   /**
@@ -79,6 +90,7 @@ export class TuningProject extends Construct {
 
   constructor(scope: Construct, id: string, props: TuningProjectProps = {}) {
     super(scope, id);
+    reportAtSynth(this, () => checkProps('TuningProject', props, PROPS));
     Object.defineProperty(this, MARK, { value: true });
     const { provider, namespace, enableApis = true, createServiceAgent = true } = props;
     within(this, () => requireKnown({ namespace, enableApis, createServiceAgent }));

@@ -13,7 +13,7 @@ export async function guard(host: Host, { job: place, deployment }: GuardInput):
   const stopOurs = async (): Promise<Job[]> => {
     const jobs = await listJobsIfEnabled(host, place);
     for (const job of jobs.filter((job) => labelOf(job, 'deployment') === deployment && !hasEnded(job))) {
-      await stopJob(host, job, 'its stack is being destroyed');
+      log(`${describeJob(await stopJob(host, job, 'its stack is being destroyed'))}.`);
     }
     return jobs.filter((job) => labelOf(job, 'deployment') !== deployment);
   };

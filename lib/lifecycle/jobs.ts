@@ -66,7 +66,6 @@ export async function stopJob(host: Host, listed: Job, why: string): Promise<Job
     // A cancel is best effort, so it is sent again to a job that runs on.
     job = await (isLive(job) ? cancelJob(host, job.name) : new TuningApi(client).get(job.name));
   }
-  log(`${describeJob(job)}.`);
   return job;
 }
 

@@ -2,6 +2,8 @@
 import type { Finding, Severity } from '../spec/finding';
 
 export const RULES = {
+  'props/misspelled': 'error',
+  'props/unknown': 'warning',
   'request/value': 'error',
   'request/one-of': 'error',
   'request/misspelled-field': 'error',

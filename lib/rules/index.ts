@@ -16,6 +16,7 @@ export { acknowledge } from './acknowledge';
 export { finding, RULES, type RuleId } from './catalogue';
 export { checkMediaFiles } from './datasets';
 export type { JobFacts } from './facts';
+export { checkProps, type KeysOf } from './props';
 export { checkService, type ServiceFacts } from './services';
 
 /** Every finding on a job, its datasets' own included. */

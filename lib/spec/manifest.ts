@@ -7,6 +7,8 @@ import type { Finding } from './finding';
 import type { Maybe, Unresolved } from './unknown';
 
 export const MANIFEST_FILE = 'rlft.json';
+/** Stands in a stack's folder from the start of a synth to its success. */
+export const UNFINISHED_FILE = 'rlft.unfinished';
 export const MANIFEST_FORMAT = 1;
 /** The Terraform local by which a stack says that the manifest beside it is its own. */
 export const MANIFEST_LOCAL = 'rlft_manifest';

@@ -94,7 +94,7 @@ describe('rlft cancel', () => {
   });
 
   test.each([
-    [[], 2, /several such jobs. Name one of: train\/A, train\/B/],
+    [[], 2, /several jobs. Name one of: train\/A, train\/B/],
     [['C'], 2, /holds no job "C"/],
     [['projects/p/locations/l/tuningJobs/../x'], 2, /is not a job's name/],
     [['A', '--force'], 2, /unknown option/],
@@ -112,6 +112,25 @@ describe('the synth output', () => {
   test('of a newer format is refused', async () => {
     writeFileSync(join(out, 'stacks/train/rlft.json'), '{"format": 2, "jobs": []}');
     expect((await run('jobs')).stderr).toMatch(/not a manifest of format 1.*Upgrade/);
+  });
+
+  test('is not reviewed after a synth that failed, though a job can still be cancelled', async () => {
+    const folder = join(out, '..');
+    started('A');
+    expect(() =>
+      synth((stack) => addJob(stack, { hyperparameters: { batchSize: 0 } }), { folder }),
+    ).toThrow();
+
+    for (const command of ['review', 'score', 'validate']) {
+      expect(await run(command)).toMatchObject({
+        code: 1,
+        stderr: expect.stringContaining('did not finish'),
+      });
+    }
+    expect((await run('cancel', 'A')).code).toBe(0);
+
+    synth((stack) => addJob(stack), { folder });
+    expect((await run('review')).code).toBe(0);
   });
 
   test('has no jobs once the last construct of ours is removed from a stack', async () => {

@@ -1,6 +1,9 @@
 /** Our constructs among the user's own. */
-import { Aspects, TerraformResource, type TerraformStack } from 'cdktf';
+import { GoogleProvider } from '@cdktf/provider-google/lib/provider';
+import { Aspects, TerraformResource, TerraformStack, Testing } from 'cdktf';
 import { Construct } from 'constructs';
+import { readdirSync } from 'node:fs';
+import { join } from 'node:path';
 import { DatasetBucket, Reward, RewardCode, RewardService, TuningProject } from '../../lib';
 import { addJob, IMAGE, synth } from '../support/app';
 
@@ -53,6 +56,14 @@ test("overrides and a lifecycle of the user's stand beside our precondition", ()
     },
   ]);
   expect(step('Guard').lifecycle).toEqual({ prevent_destroy: true });
+});
+
+test("CDKTF's own test helper gets the assets too", () => {
+  const stack = new TerraformStack(Testing.app(), 'train');
+  new GoogleProvider(stack, 'google', { project: 'demo-project' });
+  addJob(stack);
+
+  expect(readdirSync(join(Testing.fullSynth(stack), 'stacks/train/assets/rlft'))).toContain('lifecycle.cjs');
 });
 
 test('each construct works alone', () => {

@@ -198,11 +198,27 @@ describe('mistakes', () => {
 
   test.each<[object, RegExp]>([
     [{ model: 'gemini-3.5-flash' }, /model is missing or of the wrong kind.*BaseModel/],
+    [{ startAfter: [] }, /startAfter is not a TuningJob/],
     [{ attempt: 0 }, /attempt is 0/],
     [{ jobKey: ' ' }, /jobKey is empty/],
     [{ replacePolicy: 'always' }, /replacePolicy is "always"/],
     [{ waitTimeoutMinutes: -1 }, /waitTimeoutMinutes is -1/],
   ])('%j', (props, message) => expect(() => withJob(props)).toThrow(message));
+
+  test('a misspelled prop is an error, and any other unknown one a warning', () => {
+    const reward = Reward.stringMatch({ name: 'r', match: Match.exact('a'), responseParser: 1 } as never);
+
+    expect(() => withJob({ budgets: { maxUsd: 1 }, hyperParameters: {}, reward } as never)).toThrow(
+      /no prop "budgets". Write budget.*Write hyperparameters.*Reward "r" has no prop "responseParser".*\(props\/misspelled\)/s,
+    );
+    expect(() => synth((stack) => new DatasetBucket(stack, 'B', { kmsKeyname: 'k' } as never))).toThrow(
+      /Write kmsKeyName/,
+    );
+    expect(withJob({ team: 'ml' } as never).warnings()).toContainEqual(
+      expect.stringMatching(/"team", so it is ignored.*props\/unknown/),
+    );
+    expect(withJob().warnings().join()).not.toContain('props/');
+  });
 
   test('one jobKey for two jobs', () => {
     expect(() => synth((stack) => ['A', 'B'].map((id) => addJob(stack, { jobKey: 'same' }, id)))).toThrow(

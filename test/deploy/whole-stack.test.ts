@@ -141,6 +141,17 @@ describeTerraform('a whole stack', () => {
     });
   });
 
+  test('rlft validate says when the deployed code is not the synthesized code', async () => {
+    synthesize(
+      project,
+      {},
+      { code: RewardCode.node(join(tempFolder({ 'new.js': `${REWARD_SOURCE};` }), 'new.js')) },
+    );
+    expect((await project.rlft('validate')).stdout).toContain(
+      'The code of train/Grader has changed since it was deployed',
+    );
+  });
+
   describe('while the job runs, the plan fails and nothing is touched after a change of', () => {
     afterEach(() => {
       writeFiles(project.folder, FILES);

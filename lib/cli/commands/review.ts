@@ -6,7 +6,7 @@ import { hasErrors } from '../../spec/finding';
 import { MANIFEST_FILE, type Manifest, type ManifestJob } from '../../spec/manifest';
 import { print, printJson, type Io } from '../io';
 import { formatOption, outOption } from '../options';
-import { hasSynthOutput, readStacks } from '../synth-output';
+import { hasSynthOutput, readStacks, requireFinishedSynth } from '../synth-output';
 
 interface Options {
   readonly out: string;
@@ -43,6 +43,7 @@ export function register(program: Command, io: Io): void {
 }
 
 function readManifests(out: string): Manifest[] {
+  requireFinishedSynth(out);
   return readStacks(out).map(({ folder, manifest }) => {
     if (Array.isArray(manifest.grants) && Array.isArray(manifest.findings) && manifest.jobs.every(isWhole)) {
       return manifest;

@@ -7,11 +7,11 @@ import { formatFinding, hasErrors } from '../../spec/finding';
 import type { ManifestDataset } from '../../spec/manifest';
 import { count } from '../../spec/text';
 import { hasUnknown } from '../../spec/unknown';
-import { resolveDeployed } from '../deployed';
+import { deployedValue, resolveDeployed } from '../deployed';
 import { print, printJson, progress, type Io } from '../io';
 import { clientFor, projectOf } from '../locate';
 import { formatOption, withStackOptions, type StackOptions } from '../options';
-import { selectJob, type SynthJob } from '../synth-output';
+import { requireFinishedSynth, selectJob, type SynthJob } from '../synth-output';
 
 interface Options extends StackOptions {
   readonly format: string;
@@ -23,23 +23,37 @@ export function register(program: Command, io: Io): void {
     .argument('[job]', 'a construct id or path')
     .addOption(formatOption())
     .action(async (name: string | undefined, options: Options) => {
+      requireFinishedSynth(options.out);
       const synth = selectJob(options.out, name);
+      const undeployed = undeployedServices(synth, options, io);
       const host = { client: clientFor(synth, io), log: (line: string) => progress(io, line) };
       const { trials, findings } = await runGate(host, gateInput(synth, options, io));
       const passed = !hasErrors(findings);
       if (!passed) io.exitCode = 1;
-      if (options.format === 'json') return printJson(io, { job: synth.job.path, passed, trials, findings });
+      if (options.format === 'json')
+        return printJson(io, { job: synth.job.path, passed, undeployed, trials, findings });
 
       for (const trial of trials) print(io, describeTrial(trial));
       for (const finding of findings)
         print(io, `\n${finding.severity}: [${synth.job.path}] ${formatFinding(finding)}`);
-      print(
-        io,
-        passed
-          ? `\nPassed, with ${count(trials.length, 'response')} tried.`
-          : '\nFailed. A deploy would create no job.',
-      );
+      print(io, passed ? `\nPassed, with ${count(trials.length, 'response')} tried.` : '\nFailed.');
+      for (const path of undeployed) {
+        print(
+          io,
+          `The code of ${path} has changed since it was deployed, and the deployed code answered. \`rlft score\` tries the new code.`,
+        );
+      }
     });
+}
+
+function undeployedServices(synth: SynthJob, options: Options, io: Io): string[] {
+  const built = synth.job.services.flatMap((service) => (service?.sourceHash ? [service] : []));
+  const deployed = built.length > 0 && JSON.stringify(deployedValue(synth, ['standIns'], options, io));
+  return [
+    ...new Set(
+      built.filter(({ sourceHash }) => deployed && !deployed.includes(sourceHash!)).map(({ path }) => path),
+    ),
+  ];
 }
 
 function gateInput(synth: SynthJob, options: Options, io: Io): GateInput {

@@ -82,6 +82,6 @@ export function projectFiles(name: string, library: string): Record<string, stri
   return {
     'package.json': json({ name, private: true, ...dependenciesOf(library) }),
     'tsconfig.json': json({ compilerOptions, include: ['*.ts'] }),
-    '.gitignore': 'node_modules/\ncdktf.out/\n.rlft/\n*.tfstate\n*.tfstate.*\n',
+    '.gitignore': 'node_modules/\n*.out/\n.rlft/\n*.tfstate\n*.tfstate.*\n',
   };
 }

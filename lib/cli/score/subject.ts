@@ -9,7 +9,7 @@ import { resolveDeployed } from '../deployed';
 import type { Io } from '../io';
 import { clientFor, locateJob, projectOf } from '../locate';
 import type { StackOptions } from '../options';
-import { selectJob, type SynthJob } from '../synth-output';
+import { requireFinishedSynth, selectJob, type SynthJob } from '../synth-output';
 
 export const SPEC = 'reinforcementTuningSpec';
 
@@ -49,6 +49,7 @@ export async function findSubject(name: string | undefined, options: StackOption
       deployed: () => Promise.resolve(job),
     };
   }
+  requireFinishedSynth(options.out);
   const synth = selectJob(options.out, name);
   const { path, request, location, training, validation } = synth.job;
   return {

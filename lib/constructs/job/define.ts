@@ -90,7 +90,11 @@ export function defineJob(job: Construct, props: TuningJobProps): DefinedJob {
     ),
   };
   const parentHash = parent && ((): string => parent._description.hashes().trainingHash);
-  const description = new JobDescription(props, definition, { ...sources, parentHash });
+  const description = new JobDescription(props, definition, {
+    ...sources,
+    parentHash,
+    rewardFindings: reward.findings,
+  });
   return { definition, description, services: services.filter(({ service }) => site.owns(service)) };
 }
 
@@ -138,6 +142,11 @@ function checkShape(props: TuningJobProps): void {
   for (const [prop, value, sample] of values) {
     if (typeof value?._bind !== 'function')
       throw new UserError(`${prop} is missing or of the wrong kind. Give a value such as ${sample}.`);
+  }
+  if (props.startAfter && !props.startAfter._result) {
+    throw new UserError(
+      'startAfter is not a TuningJob. Give the one job that must end first; chain them for several.',
+    );
   }
   requireKnown({ jobKey, attempt, waitForCompletion });
   if (jobKey?.trim() === '') throw new UserError('jobKey is empty. Give it a name, or leave it out.');

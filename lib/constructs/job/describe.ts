@@ -1,6 +1,6 @@
 /** A job as plain data, for the rules and the manifest. */
 import { readExamples } from '../../dataset';
-import { acknowledge, checkJob } from '../../rules';
+import { acknowledge, checkJob, checkProps } from '../../rules';
 import type { Example } from '../../spec/api';
 import type { Finding } from '../../spec/finding';
 import { configHash, trainingHash } from '../../spec/hashes';
@@ -13,12 +13,13 @@ import { StackOutput } from '../stack/stack-output';
 import { synthView } from '../terraform/views';
 import type { PlacedDataset } from './data';
 import type { JobDefinition } from './parts';
-import type { TuningJobProps } from './props';
+import { JOB_PROPS, type TuningJobProps } from './props';
 
 export interface JobSources {
   readonly training: PlacedDataset;
   readonly validation?: PlacedDataset;
   readonly services: (ServiceBinding | undefined)[];
+  readonly rewardFindings: Finding[];
   /** The training hash of the job whose model this one continues. */
   readonly parentHash?: () => string;
 }
@@ -56,7 +57,12 @@ export class JobDescription {
       example: (number) => training.local && exampleAt(training.local.path, number),
     });
     return acknowledge(
-      [...findings, ...checkProvider(this.definition.site.provider)],
+      [
+        ...checkProps('TuningJob', this.props, JOB_PROPS),
+        ...this.sources.rewardFindings,
+        ...findings,
+        ...checkProvider(this.definition.site.provider),
+      ],
       this.props.acknowledge ?? [],
     );
   }

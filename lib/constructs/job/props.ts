@@ -1,4 +1,5 @@
 import type { ITerraformDependable } from 'cdktf';
+import type { KeysOf } from '../../rules';
 import type { Acknowledgement, Budget, RewardTest } from '../../spec/checks';
 import type { ReplacePolicy } from '../../spec/launch';
 import type { IDatasetBucket } from '../dataset-bucket';
@@ -93,3 +94,31 @@ export interface TuningJobProps {
    */
   readonly requestOverrides?: Record<string, unknown>;
 }
+
+/** @internal */
+export const JOB_PROPS: KeysOf<TuningJobProps> = {
+  model: true,
+  trainingData: true,
+  reward: true,
+  validationData: true,
+  hyperparameters: true,
+  rewardTests: true,
+  tuningProject: true,
+  location: true,
+  bucket: true,
+  jobKey: true,
+  displayName: true,
+  description: true,
+  labels: true,
+  serviceAccountEmail: true,
+  kmsKeyName: true,
+  waitForCompletion: true,
+  waitTimeoutMinutes: true,
+  startAfter: true,
+  replacePolicy: true,
+  attempt: true,
+  budget: true,
+  acknowledge: true,
+  dependsOn: true,
+  requestOverrides: true,
+};

@@ -1,3 +1,4 @@
+import type { KeysOf } from '../../rules';
 import type { Acknowledgement } from '../../spec/checks';
 import type { IDatasetBucket } from '../dataset-bucket';
 import type { TuningProject } from '../tuning-project';
@@ -118,3 +119,30 @@ export interface RewardServiceAttributes {
    */
   readonly manageGrants?: boolean;
 }
+
+/** @internal */
+export const SERVICE_PROPS: KeysOf<RewardServiceProps> = {
+  code: true,
+  tuningProject: true,
+  name: true,
+  location: true,
+  environment: true,
+  untrackedEnvironment: true,
+  secrets: true,
+  cpu: true,
+  memoryMib: true,
+  concurrency: true,
+  minInstances: true,
+  maxInstances: true,
+  timeoutSeconds: true,
+  failureReward: true,
+  logText: true,
+  serviceAccountEmail: true,
+  buildServiceAccountEmail: true,
+  sourceBucket: true,
+  ingress: true,
+  vpcConnector: true,
+  vpcEgress: true,
+  labels: true,
+  acknowledge: true,
+};

@@ -1,5 +1,5 @@
 /** What a stack writes beside its Terraform: the files to upload and run, and the manifest. */
-import { TerraformElement, TerraformStack } from 'cdktf';
+import { App, Manifest as CdktfManifest, TerraformElement, TerraformStack } from 'cdktf';
 import type { Construct } from 'constructs';
 import { copyFileSync, linkSync, mkdirSync, readdirSync, renameSync, rmSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
@@ -7,6 +7,7 @@ import {
   MANIFEST_FILE,
   MANIFEST_FORMAT,
   MANIFEST_LOCAL,
+  UNFINISHED_FILE,
   type Manifest,
   type ManifestGrant,
   type ManifestJob,
@@ -32,11 +33,17 @@ export class StackOutput extends TerraformElement {
 
   private constructor(stack: TerraformStack) {
     super(stack, ID);
+    // So that nobody reviews the last good output in the belief that it is the failed synth's.
+    const folder = join(App.of(stack).outdir, CdktfManifest.stacksFolder, stack.node.id);
+    mkdirSync(folder, { recursive: true });
+    writeFileSync(join(folder, UNFINISHED_FILE), '');
+
     const inner = stack.synthesizer;
     stack.synthesizer = {
       synthesize: (session) => {
         inner.synthesize(session);
         this.write(join(session.outdir, session.manifest.forStack(stack).workingDirectory));
+        rmSync(join(folder, UNFINISHED_FILE), { force: true });
       },
     };
   }

@@ -1,4 +1,5 @@
 import type { TuningJobRequest } from '../../spec/api';
+import { UserError } from '../../spec/errors';
 import type { TuningJob } from '../tuning-job';
 
 export interface ContinueOptions {
@@ -34,6 +35,10 @@ export class BaseModel {
 
   /** The model of another job, in any stack. Until that job has succeeded, a deploy defers this one. */
   static fromJob(job: TuningJob, options: ContinueOptions = {}): BaseModel {
+    if (!job?._result)
+      throw new UserError(
+        "BaseModel.fromJob takes a TuningJob. For a model's name, use BaseModel.fromTunedModel.",
+      );
     return new BaseModel({ ...BaseModel.fromTunedModel(job.tunedModel, options).bound, parent: job });
   }
 

@@ -1,5 +1,7 @@
+import { checkProps, type KeysOf } from '../../rules';
 import type { RewardConfig, SingleRewardConfig } from '../../spec/api';
 import { UserError } from '../../spec/errors';
+import type { Finding } from '../../spec/finding';
 import { servingLocation } from '../../spec/names';
 import type { IRewardService } from '../service/service-base';
 import { hasToken } from '../terraform/template';
@@ -81,13 +83,35 @@ export interface BoundReward {
   readonly config: RewardConfig;
   /** For each single reward in order, its service if it has one. */
   readonly services: (IRewardService | undefined)[];
+  readonly findings: Finding[];
 }
+
+const COMMON: KeysOf<RewardOptions> = { name: true, parser: true };
+const STRING_MATCH: KeysOf<StringMatchOptions> = {
+  ...COMMON,
+  match: true,
+  correctAnswerReward: true,
+  wrongAnswerReward: true,
+};
+const JSON_MATCH: KeysOf<JsonMatchOptions> = { ...STRING_MATCH, keyName: true };
+const AUTORATER: KeysOf<AutoraterOptions> = {
+  ...COMMON,
+  model: true,
+  prompt: true,
+  scorer: true,
+  verdictParser: true,
+  samplingCount: true,
+  location: true,
+  generationConfig: true,
+};
+const CODE_EXECUTION: KeysOf<CodeExecutionOptions> = { ...COMMON, code: true };
+const CLOUD_RUN: KeysOf<CloudRunOptions> = { ...COMMON, service: true };
 
 /** How responses are scored. Google clips each single reward to [-1, 1]. */
 export abstract class Reward {
   /** Compares the response with a text or a pattern. */
   static stringMatch(options: StringMatchOptions): SingleReward {
-    return new SingleReward(options, () => ({
+    return new SingleReward(options, STRING_MATCH, () => ({
       stringMatchRewardScorer: {
         ...matchRewards(options),
         stringMatchExpression: bindValue(options.match, 'match', 'Match.exact'),
@@ -97,7 +121,7 @@ export abstract class Reward {
 
   /** Reads the response as JSON, and compares one of its values. */
   static jsonMatch(options: JsonMatchOptions): SingleReward {
-    return new SingleReward(options, () => ({
+    return new SingleReward(options, JSON_MATCH, () => ({
       stringMatchRewardScorer: {
         ...matchRewards(options),
         jsonMatchExpression: {
@@ -111,7 +135,7 @@ export abstract class Reward {
   /** Asks a Gemini model to judge the response. */
   static autorater(options: AutoraterOptions): SingleReward {
     const { prompt, samplingCount, generationConfig, verdictParser } = options;
-    return new SingleReward(options, (context) => ({
+    return new SingleReward(options, AUTORATER, (context) => ({
       autoraterScorer: {
         autoraterPrompt: prompt,
         autoraterConfig: { autoraterModel: judgeName(options, context), samplingCount, generationConfig },
@@ -124,7 +148,7 @@ export abstract class Reward {
 
   /** Runs Python in Google's sandbox, which has no network. */
   static codeExecution(options: CodeExecutionOptions): SingleReward {
-    return new SingleReward(options, () => ({
+    return new SingleReward(options, CODE_EXECUTION, () => ({
       codeExecutionRewardScorer: {
         pythonCodeSnippet: bindValue(options.code, 'code', 'PythonCode.fromFile'),
       },
@@ -138,7 +162,7 @@ export abstract class Reward {
         throw new UserError('service is not a reward service. Pass a RewardService.');
       return { cloudRunRewardScorer: { cloudRunUri: options.service.url } };
     };
-    return new SingleReward(options, scorer, options.service);
+    return new SingleReward(options, CLOUD_RUN, scorer, options.service);
   }
 
   /** The weighted mean of single rewards. */
@@ -157,6 +181,7 @@ export class SingleReward extends Reward {
   /** @internal */
   constructor(
     private readonly options: RewardOptions,
+    private readonly keys: object,
     private readonly scorer: (context: RewardContext) => Partial<SingleRewardConfig>,
     private readonly service?: IRewardService,
   ) {
@@ -169,7 +194,11 @@ export class SingleReward extends Reward {
     const { name, parser } = this.options;
     const parseResponseConfig = parser && bindValue(parser, 'parser', 'ResponseParser.regex');
     const singleRewardConfig = { rewardName: name, parseResponseConfig, ...this.scorer(context) };
-    return { config: { singleRewardConfig }, services: [this.service] };
+    return {
+      config: { singleRewardConfig },
+      services: [this.service],
+      findings: checkProps(`Reward ${JSON.stringify(name)}`, this.options, this.keys, true),
+    };
   }
 }
 
@@ -180,17 +209,22 @@ class CompositeReward extends Reward {
 
   _bind(context: RewardContext): BoundReward {
     const parts = this.rewards.map(({ reward, weight }) => {
-      const { config, services } = (reward as Reward | undefined)?._bind?.(context) ?? {};
+      const { config, services, findings = [] } = (reward as Reward | undefined)?._bind?.(context) ?? {};
       if (!config?.singleRewardConfig) {
         throw new UserError(
           'Each entry of a composite must be { reward, weight } with a single reward. Composites do not nest.',
         );
       }
-      return { weighted: { rewardConfig: config.singleRewardConfig, weight }, service: services?.[0] };
+      return {
+        weighted: { rewardConfig: config.singleRewardConfig, weight },
+        service: services?.[0],
+        findings,
+      };
     });
     return {
       config: { compositeRewardConfig: { weightedRewardConfigs: parts.map((part) => part.weighted) } },
       services: parts.map((part) => part.service),
+      findings: parts.flatMap((part) => part.findings),
     };
   }
 }

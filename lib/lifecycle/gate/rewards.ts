@@ -68,7 +68,7 @@ export async function tryReward(
     const message = `The reward is ${overall} on ${place}, and rewardTests expects ${broken}: ${parts.join(', ')}.\nMend the reward or the test.`;
     findings.push({ rule: 'gate/reward-test', severity: 'error', message });
   }
-  return { ...test, reward: overall, rewards, findings };
+  return { ...test, reward: Number(overall.toFixed(6)), rewards, findings };
 }
 
 async function validate(
