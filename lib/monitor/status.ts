@@ -66,7 +66,10 @@ export function statusLine(run: Run): string {
     .join(', ');
 }
 
-export function errorText({ job: { error } }: Run): string | undefined {
+export function errorText({ job }: Run): string | undefined {
+  const { error } = job;
+  // Such an error only repeats the state.
+  if (shortState(job) === 'CANCELLED' && /^(cancell?ed\.?)?$/i.test(error?.message ?? '')) return undefined;
   return error && `${error.message || 'No message.'}${error.code ? ` (code ${error.code})` : ''}`;
 }
 
@@ -78,7 +81,7 @@ export function statusSections(run: Run): Section[] {
     { title: 'Checkpoints, best eval reward first', rows: checkpointRows(run) },
     {
       title: 'Diagnosis',
-      rows: run.checks.map(({ title, status }) => [title, status]),
+      rows: checkRows(run),
       lines: run.findings.map((finding) => `${finding.severity}: ${formatFinding(finding)}`),
     },
   ];
@@ -112,6 +115,15 @@ function metricRows({ series }: Run): string[][] {
     row('Eval reward', pointsOf(series, 'mean_reward', 'eval')),
     ...series.filter(({ category }) => category === 'other').map(({ name, points }) => row(name, points)),
   ];
+}
+
+function checkRows({ checks, series }: Run): string[][] {
+  const isBlank =
+    series.every(({ points }) => points.length === 0) &&
+    checks.every(({ status }) => status === 'not measured');
+  return isBlank
+    ? [['Not measured: there are no metrics.']]
+    : checks.map(({ title, status }) => [title, status]);
 }
 
 function checkpointRows({ checkpoints }: Run): string[][] {

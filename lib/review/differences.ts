@@ -4,6 +4,7 @@ import { rewardsOf } from '../spec/rewards';
 import { count } from '../spec/text';
 import { isUnknown } from '../spec/unknown';
 import { reviewJob } from './job';
+import { isLookedUp } from './lookup';
 import type { DatasetReview, Difference, Setting } from './model';
 import { leavesOf, settingsOf, shortHash, show } from './settings';
 
@@ -112,5 +113,7 @@ export function unknownsOf(job: ManifestJob): Setting[] {
     ...spec,
     ...Object.fromEntries(rewards),
   };
-  return settingsOf(Object.fromEntries(leavesOf(shaping).filter(([, value]) => isUnknown(value))));
+  return settingsOf(
+    Object.fromEntries(leavesOf(shaping).filter(([, value]) => isUnknown(value) && !isLookedUp(value))),
+  );
 }

@@ -17,7 +17,8 @@ import { shortHash } from './settings';
 
 export type Block =
   | { readonly kind: 'heading'; readonly level: 1 | 2 | 3; readonly text: string }
-  | { readonly kind: 'text'; readonly text: string }
+  /** `command` is one of ours, and ends the sentence as code. */
+  | { readonly kind: 'text'; readonly text: string; readonly command?: string }
   | { readonly kind: 'list'; readonly items: string[] }
   /** Names with their values. */
   | { readonly kind: 'facts'; readonly rows: [name: string, value: string][] }
@@ -218,8 +219,11 @@ function jobChangeBlocks({ path, action, reasons, differences, unknowns }: JobCh
   const rows = differences
     .filter((difference) => !long.includes(difference))
     .map(({ what, before, after }) => [what, before ?? '(unset)', after ?? '(unset)']);
-  const caveat =
-    'Only Terraform knows these values, so they cannot be compared. If one has changed, that counts as a change too; `cdktf diff` shows it.';
+  const caveat: Block = {
+    kind: 'text',
+    text: 'Only Terraform knows these values, so they cannot be compared. If one has changed, that counts as a change too. To see it, run',
+    command: 'cdktf diff',
+  };
   return [
     heading(2, `${path} ${ACTIONS[action]}`),
     ...list(reasons),
@@ -228,7 +232,7 @@ function jobChangeBlocks({ path, action, reasons, differences, unknowns }: JobCh
       heading(3, what),
       { kind: 'code', language: 'diff', text: shortDiff(before, after) },
     ]),
-    ...(unknowns.length > 0 ? [paragraph(caveat)] : []),
+    ...(unknowns.length > 0 ? [caveat] : []),
     ...facts(unknowns.map(({ name, value }) => [name, value])),
   ];
 }

@@ -6,6 +6,7 @@ import { metricsOf } from '../spec/metrics';
 import { ASSUMED_OUTPUT_TOKENS, dollars, planRun, type RunPlan } from '../spec/run-plan';
 import { count, quote } from '../spec/text';
 import { isUnknown, withExpressions, type Unresolved } from '../spec/unknown';
+import { isLookedUp } from './lookup';
 import type { DatasetReview, HyperparameterReview, JobReview, Setting } from './model';
 import { reviewRewards } from './rewards';
 import { otherSettings, settingsOf, show } from './settings';
@@ -80,10 +81,6 @@ function jobSettings(job: ManifestJob): Setting[] {
     ...otherSettings(others),
     ...otherSettings(otherSpec, 'reinforcementTuningSpec'),
   ];
-}
-
-function isLookedUp(project: ManifestJob['project']): boolean {
-  return /google_project.?\w*_Lookup_\w+\.?project_id\}$/.test(String(withExpressions(project)));
 }
 
 function reviewHyperparameters({ request }: ManifestJob, { epochs }: RunPlan): HyperparameterReview[] {

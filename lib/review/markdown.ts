@@ -40,7 +40,7 @@ function render(block: Block): string {
     case 'heading':
       return `${'#'.repeat(block.level + 1)} ${prose(block.text)}`;
     case 'text':
-      return prose(block.text);
+      return prose(block.text) + (block.command ? ` ${code(block.command)}.` : '');
     case 'list':
       return block.items.map((item) => `- ${prose(item)}`).join('\n');
     case 'facts':

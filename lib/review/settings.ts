@@ -1,9 +1,11 @@
 import { isUnknown, withExpressions } from '../spec/unknown';
+import { withoutLookup } from './lookup';
 import type { Setting } from './model';
 
 /** A value as text: a string as it is, an unknown as its expression, anything else as JSON. */
 export function show(value: unknown): string {
   const plain = withExpressions(value);
+  if (isUnknown(value)) return withoutLookup(String(plain));
   return typeof plain === 'string' ? plain : JSON.stringify(plain);
 }
 

@@ -68,7 +68,7 @@ function render(block: Block, previous: Block | undefined, width: number): strin
       return block.level === 2 ? text : INDENT + text;
     }
     case 'text':
-      return hanging(indent, block.text, width);
+      return hanging(indent, block.text + (block.command ? ` \`${block.command}\`.` : ''), width);
     case 'list':
       return block.items.map((item) => hanging(`${indent}- `, item, width)).join('\n');
     case 'facts':

@@ -37,15 +37,16 @@ function* checkRanges({ request }: JobFacts): Iterable<Finding> {
   }
   const level = THINKING_LEVELS.undocumented.find((name) => name === set.thinkingLevel);
   if (level) {
+    const allowed = THINKING_LEVELS.documented.map((name) => `ThinkingLevel.${name}`);
     yield finding(
       'hyperparameters/thinking-level',
-      `thinkingLevel ${level} is in the API, but Google's guide does not allow it for tuning. Use ${listed(THINKING_LEVELS.documented, 'or')}.`,
+      `ThinkingLevel.${level} is in the API, but Google's guide does not allow it for tuning. Use ${listed(allowed, 'or')}.`,
     );
   }
   if (set.adapterSize === ADAPTER_SIZES.at(-1)) {
     yield finding(
       'hyperparameters/adapter-size',
-      'adapterSize THIRTY_TWO has been refused for some models in supervised tuning. If Google refuses it, use SIXTEEN.',
+      'AdapterSize.THIRTY_TWO has been refused for some models in supervised tuning. If Google refuses it, use AdapterSize.SIXTEEN.',
     );
   }
 }

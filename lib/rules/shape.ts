@@ -17,6 +17,8 @@ export interface Leaf extends Common {
   readonly accepts: (value: unknown) => boolean;
   /** What the user wrote, where the request holds it in another form. */
   readonly asWritten?: (value: unknown) => unknown;
+  /** The way out for a known slip, in place of "It must be …". */
+  readonly advice?: (value: unknown) => string | undefined;
 }
 
 export interface List extends Common {
@@ -61,13 +63,15 @@ function blank(shape: Shape): unknown {
 /** `value` with only the fields of `shape`, each of its type or unknown. Faults are added to `findings`. */
 export function conform(value: unknown, shape: Shape, place: Place, findings: Finding[], path = ''): unknown {
   if (isUnknown(value)) return 'accepts' in shape ? value : blank(shape);
-  const refuse = (expected: string, written = value): unknown => {
+  const refuse = (expected: string, written = value, advice = `It must be ${expected}.`): unknown => {
     const label = path ? place.prefix + path : place.name;
-    findings.push(finding(place.rule, `${label} is ${describe(written)}. It must be ${expected}.`));
+    findings.push(finding(place.rule, `${label} is ${describe(written)}. ${advice}`));
     return blank(shape);
   };
   if ('accepts' in shape)
-    return shape.accepts(value) ? value : refuse(shape.expected, shape.asWritten?.(value));
+    return shape.accepts(value)
+      ? value
+      : refuse(shape.expected, shape.asWritten?.(value), shape.advice?.(value));
   if ('items' in shape) {
     if (!Array.isArray(value)) return refuse('a list');
     return Array.from(value, (item, index) =>

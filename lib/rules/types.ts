@@ -29,6 +29,38 @@ function choice(...values: readonly string[]): Leaf {
   return { expected: listed(values, 'or'), accepts: (value) => values.includes(value as string) };
 }
 
+/** One of the library's enums, by the names that a user types. `meant` finds the value that a slip stands for. */
+function member(type: string, values: readonly string[], meant: (slip: string) => string | undefined): Leaf {
+  const nameOf = (value: string): string => `${type}.${value.replace(ADAPTER_PREFIX, '')}`;
+  return {
+    ...choice(...values),
+    expected: listed(values.map(nameOf), 'or'),
+    advice: (value) => {
+      const slip = typeof value === 'string' || typeof value === 'number' ? String(value) : '';
+      const found = meant(slip.toUpperCase());
+      return found && `Write ${nameOf(found)}.`;
+    },
+  };
+}
+
+const ADAPTER_PREFIX = 'ADAPTER_SIZE_';
+const LEVELS = [...THINKING_LEVELS.documented, ...THINKING_LEVELS.undocumented];
+
+const thinkingLevel = member('ThinkingLevel', LEVELS, (slip) => LEVELS.find((level) => level === slip));
+/** The sizes are the powers of two, in order. */
+const adapterSize = member('AdapterSize', ADAPTER_SIZES, (slip) =>
+  ADAPTER_SIZES.find((size, power) => [size, ADAPTER_PREFIX + 2 ** power].includes(ADAPTER_PREFIX + slip)),
+);
+
+/** A RegExp has no fields of its own, so as plain data it is an empty object. */
+const pattern: Leaf = {
+  ...text,
+  advice: (value) =>
+    isRecord(value) && Object.keys(value).length === 0
+      ? "It must be a string. If it is a RegExp, pass the pattern as a string, with any flags in front: '(?i)yes' for /yes/i."
+      : undefined,
+};
+
 /** A field of the request that we do not know is either a slip or newer than the library. */
 function requestStranger(key: string, label: string, fields: string[]): Finding {
   const meant = closest(key, fields);
@@ -77,21 +109,21 @@ const HYPERPARAMETERS: Struct = {
     learningRateMultiplier: real,
     batchSize: whole,
     samplesPerPrompt: whole,
-    thinkingLevel: choice(...THINKING_LEVELS.documented, ...THINKING_LEVELS.undocumented),
+    thinkingLevel,
     evaluateInterval: whole,
     checkpointInterval: whole,
     maxOutputTokens: whole,
-    adapterSize: choice(...ADAPTER_SIZES),
+    adapterSize,
   },
 };
 
 const PARSER: Struct = {
-  fields: { parseType: required(choice('IDENTITY', 'REGEX_EXTRACT')), regexExtractExpression: text },
+  fields: { parseType: required(choice('IDENTITY', 'REGEX_EXTRACT')), regexExtractExpression: pattern },
 };
 const MATCH: Struct = {
   fields: {
     matchOperation: required(choice('EXACT_MATCH', 'PARTIAL_MATCH', 'REGEX_CONTAINS')),
-    expression: required(text),
+    expression: required(pattern),
   },
 };
 const OUTCOMES = { correctAnswerReward: required(real), wrongAnswerReward: required(real) };

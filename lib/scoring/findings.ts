@@ -15,6 +15,7 @@ export const SCORE_RULES = [
   'score/no-spread',
   'score/one-response',
   'score/constant-component',
+  'score/reward-test',
   'score/errors',
   'score/clipped',
   'score/failed-extraction',
@@ -60,9 +61,12 @@ export function learningFindings(
   measured: Measurement,
   weight: number,
 ): Finding[] {
-  const { overall } = measured;
-  if (overall.meanReward === null) return [];
-  const findings = spreadFindings(overall);
+  const { overall, sound } = measured;
+  // What is left when most calls fail says nothing about the task, and `score/errors` fails the run.
+  if (sound.overall.meanReward === null || measured.components.some((own) => own.errorRatio! >= AT.errors))
+    return [];
+  // A fault must show with the failed calls and without them: neither they nor their absence may cause it.
+  const findings = spreadFindings(overall).length > 0 ? spreadFindings(sound.overall) : [];
   if (overall.comparablePrompts === 0) {
     const message =
       'No prompt has two scored responses, so nothing shows whether rewards differ within a prompt, which is what training learns from. Give several responses for each example.';
@@ -71,8 +75,8 @@ export function learningFindings(
   if (components.length === 1) return findings;
 
   components.forEach((component, index) => {
-    const own = measured.components[index]!;
-    if (own.learnablePromptRatio !== 0) return;
+    const own = sound.components[index]!;
+    if (own.learnablePromptRatio !== 0 || measured.components[index]!.learnablePromptRatio !== 0) return;
     const share = component.weight / weight;
     const advice =
       own.nothingEarnedRatio === 1
@@ -109,7 +113,7 @@ export function healthFindings({ name, config, scorer }: Component, own: Statist
   const reward = `Reward ${quote(name)}`;
   const [cause] = own.errors;
   if (cause) {
-    const message = `${reward} failed on ${percent(own.errorRatio)} of the responses, and Google stops a job at ${percent(REWARD_LIMITS.stopErrorRatio)}. On example ${cause.example}: ${sentence(cause.error)} Mend the cause, or return a low reward for a response that cannot be judged.`;
+    const message = `${reward} failed on ${percent(own.errorRatio)} of the responses, and Google stops a job at ${percent(REWARD_LIMITS.stopErrorRatio)}. On example ${cause.example}: ${sentence(cause.error)} Mend the cause: a reward must give a number for every response, and a low one where it cannot judge.`;
     findings.push(finding('score/errors', own.errorRatio! >= AT.errors ? 'error' : 'warning', message));
   }
   if (own.clippedRatio) {
@@ -156,7 +160,7 @@ export function crashFindings(components: readonly Component[], probing: Probing
     const [first] = crashes;
     if (!first) return [];
     const which = crashes.length > 1 ? 'the probes' : 'the probe';
-    const message = `Reward ${quote(name)} fails on ${which} ${crashes.map(({ probe }) => probe).join(', ')}. On ${first.probe} for example ${first.example}: ${sentence(first.error)} A model in training gives such responses: return a low reward for them.`;
+    const message = `Reward ${quote(name)} fails on ${which} ${crashes.map(({ probe }) => probe).join(', ')}. On ${first.probe} for example ${first.example}: ${sentence(first.error)} A model in training gives such responses, and the reward must give a number for them, a low one.`;
     // Failing on most probes is no longer about odd responses.
     return [
       finding(

@@ -21,6 +21,8 @@ export interface Measurement {
   readonly overall: Statistics;
   /** In the order of the components. */
   readonly components: Statistics[];
+  /** The same without the calls that failed, to which a service gives its `failureReward`. */
+  readonly sound: Pick<Measurement, 'overall' | 'components'>;
   /** For each component, its replies that broke the contract. */
   readonly breaches: string[][];
   readonly promptMeans: Map<number, number>;
@@ -37,8 +39,7 @@ export async function measure(
     onScored,
   }: { keepAnswers?: number; onScored?: (s: Sample, result: Scored) => void } = {},
 ): Promise<Measurement> {
-  const overall = new Tally(scaleOf(components));
-  const tallies = components.map((component) => new Tally(scaleOf([{ ...component, weight: 1 }])));
+  const [all, sound] = [talliesFor(components), talliesFor(components)];
   const breaches = components.map((): string[] => []);
   const prompts = new Set<number>();
   const answers: KnownAnswer[] = [];
@@ -52,10 +53,13 @@ export async function measure(
       count++;
       prompts.add(sample.example);
       scored.scores.forEach((score, index) => {
-        tallies[index]!.add(sample, score);
+        all.parts[index]!.add(sample, score);
+        if (score.error === undefined) sound.parts[index]!.add(sample, score);
         noteBreach(breaches[index]!, score);
       });
-      overall.add(sample, asOne(components, scored), scored.scores.some(isClipped));
+      const whole = asOne(components, scored);
+      all.overall.add(sample, whole, scored.scores.some(isClipped));
+      if (whole.error === undefined) sound.overall.add(sample, whole);
       if (keepAnswers > 0) keepBest(answers, keepAnswers, sample, scored.reward);
       onScored?.(sample, scored);
     },
@@ -63,12 +67,28 @@ export async function measure(
   return {
     responses: count,
     prompts: prompts.size,
-    overall: overall.statistics(),
-    components: tallies.map((tally) => tally.statistics()),
+    ...statisticsOf(all),
+    sound: statisticsOf(sound),
     breaches,
-    promptMeans: overall.promptMeans(),
+    promptMeans: all.overall.promptMeans(),
     answers,
   };
+}
+
+interface Tallies {
+  readonly overall: Tally;
+  readonly parts: Tally[];
+}
+
+function talliesFor(components: readonly Component[]): Tallies {
+  return {
+    overall: new Tally(scaleOf(components)),
+    parts: components.map((component) => new Tally(scaleOf([{ ...component, weight: 1 }]))),
+  };
+}
+
+function statisticsOf({ overall, parts }: Tallies): Measurement['sound'] {
+  return { overall: overall.statistics(), components: parts.map((tally) => tally.statistics()) };
 }
 
 /** Keeps the first few distinct breaches. */

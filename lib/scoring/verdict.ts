@@ -108,7 +108,6 @@ export async function reachVerdict(trial: Trial): Promise<Verdict> {
   ];
   findings.push(
     ...(isPartial ? overallFindings.map(unproven) : overallFindings),
-    ...judge.crashFindings(components, probing),
     ...components.flatMap((component, index) => [
       ...(measured ? judge.healthFindings(component, measured.components[index]!) : []),
       ...judge.limitFindings(
@@ -116,6 +115,7 @@ export async function reachVerdict(trial: Trial): Promise<Verdict> {
         [base, measured, probing].flatMap((source) => source?.breaches[index] ?? []),
       ),
     ]),
+    ...judge.crashFindings(components, probing),
   );
 
   const overall = measured?.overall ?? NO_STATISTICS;

@@ -134,3 +134,9 @@ test.each([
 ])('%j is wrong usage', async (args, words) => {
   expect(await rlft(['check', ...args])).toMatchObject({ code: 2, stderr: expect.stringContaining(words) });
 });
+
+test('--help describes every command in lower case', async () => {
+  const [, commands] = (await rlft(['--help'])).stdout.split('Commands:');
+  expect(commands).toMatch(/ check a dataset[^]* learn whether| learn whether[^]* check a dataset/);
+  expect(commands).not.toMatch(/^ {2}\S.* {2}[A-Z]/m);
+});

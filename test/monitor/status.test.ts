@@ -63,7 +63,22 @@ test("a failed job shows Google's error as text, with advice and its leftover mo
   expect(code).toBe(0);
   expect(stdout).toContain('a b\\u001b[31m\n');
   expect(stdout).toMatch(/failed.\\u001b\[2J \(code 3\)\n.*rlft validate.*raise `attempt`.*rlft prune --all/);
-  expect(stdout).toMatch(/RPC errors +not measured/);
+});
+
+test('a cancelled job with no metrics says each thing once', async () => {
+  const { name } = local.cloud.tuning.add({ reinforcementTuningSpec: compositeSpec() });
+  local.cloud.tuning.end(name, 'CANCELLED', { code: 1, message: 'CANCELED' });
+  const { stdout } = await local.rlft(['status', name]);
+  expect(stdout).toMatch(/State +CANCELLED[^]*Outcome\n +Someone cancelled/);
+  expect(stdout.match(/.*not measured.*/gi)).toEqual(['  Not measured: there are no metrics.']);
+});
+
+test('a cancellation keeps its reason, and a job with some metrics lists every check', async () => {
+  const { name } = local.cloud.tuning.add({ reinforcementTuningSpec: compositeSpec() });
+  local.cloud.metrics.add(name, { '/train_mean_reward': [[1, 0]] });
+  local.cloud.tuning.end(name, 'CANCELLED', { code: 1, message: 'Billing was disabled.' });
+  const { stdout } = await local.rlft(['status', name]);
+  expect(stdout).toMatch(/Billing was disabled[^]*RPC errors +not measured/);
 });
 
 test('a supervised job shows the metrics that we do not know', async () => {

@@ -1,5 +1,6 @@
 /** Runs `rlft score` on a job and responses that a test describes. */
 import { join } from 'node:path';
+import { packageNode } from '../../lib/assets';
 import type { Verdict } from '../../lib/scoring/verdict';
 import type { Content, Example, MatchExpression, SingleRewardConfig } from '../../lib/spec/api';
 import { sha256 } from '../../lib/spec/labels';
@@ -9,6 +10,7 @@ import {
   datasetSummary,
   jsonl,
   manifestJob,
+  manifestService,
   synthOutput,
   TRAINING_FILE,
   type JobOverrides,
@@ -77,6 +79,18 @@ export function stackOf(
     [jobs].flat().map((job) => manifestJob({ training, ...job })),
     { [TRAINING_FILE]: data, ...files },
   );
+}
+
+/** A service whose `evaluate` is `body`, which sees `text` and `right`. */
+export function nodeService(body: string, rewardTests: JobOverrides['rewardTests'] = []): string {
+  const source = `export function evaluate(example, response) {
+    const text = response.parts?.[0].text, right = text === example.references.answer;
+    ${body}
+  }`;
+  const { zip } = packageNode(join(tempFolder({ 'reward.js': source }), 'reward.js'), {});
+  const job = single({ rewardName: 'grader', cloudRunRewardScorer: { cloudRunUri: 'https://a.run.app' } });
+  const services = [manifestService({ archive: 'code.zip', failureReward: -1, timeoutSeconds: 30 })];
+  return stackOf({ ...job, services, rewardTests }, sums(4), { 'code.zip': zip });
 }
 
 export function fileOf(content: string | Uint8Array): string {

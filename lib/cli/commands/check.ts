@@ -24,7 +24,7 @@ interface Options extends Partial<Omit<TableMapping, 'references' | 'split'>> {
 export function register(program: Command, io: Io): void {
   program
     .command('check')
-    .description('Check a dataset or a table, with no stack.')
+    .description('check a dataset or a table, with no stack')
     .argument('<file>', 'JSONL examples, or with --prompt a CSV, TSV or JSONL table')
     .option('--output <file>', 'write the canonical form here, if there is no error')
     .addOption(formatOption())

@@ -14,7 +14,7 @@ const MOST_AT_ONCE = 256;
 
 export function register(program: Command, io: Io): void {
   withJob(program.command('score'))
-    .description('Learn whether a reward can teach anything, before paying for the job.')
+    .description('learn whether a reward can teach anything, before paying for the job')
     .addOption(
       new Option(
         '--responses <file>',

@@ -18,6 +18,7 @@ import { findDataset } from './dataset';
 import { Interruption } from './interruption';
 import type { ScoreOptions } from './options';
 import { sampleResponses } from './responses';
+import { testFindings, testsOf } from './reward-tests';
 import { findSubject, SPEC, type Subject } from './subject';
 
 export async function scoreJob(
@@ -44,13 +45,20 @@ export async function scoreJob(
     const canScore = components.length > 0;
     output = options.output !== undefined && canScore ? new OutputFile(options.output) : undefined;
 
+    const announce = (calls: number, why = ''): void => {
+      for (const { name, scorer } of components)
+        if (scorer.remote && calls > 0)
+          progress.say(`Reward ${quote(name)}: ${count(calls, 'call')} to ${scorer.where}${why}.`);
+    };
+    announce(testsOf(subject, options).length, ', for rewardTests');
+    const tested = canScore
+      ? await testFindings(subject, panel, dataset.examples, { options, scratch, io })
+      : [];
+
     const sampled =
       options.sample && canScore ? await sampleResponses(subject, dataset, options, progress, io) : undefined;
     const responses = sampled?.responses ?? given;
-    const calls = (responses?.count ?? 0) + (sampled?.baseResponses?.count ?? 0);
-    for (const { name, scorer } of components)
-      if (scorer.remote && calls > 0)
-        progress.say(`Reward ${quote(name)}: ${count(calls, 'call')} to ${scorer.where}.`);
+    announce((responses?.count ?? 0) + (sampled?.baseResponses?.count ?? 0));
 
     return reachVerdict({
       components,
@@ -62,7 +70,7 @@ export async function scoreJob(
       maxOutputTokens:
         known(subject.request[SPEC].hyperParameters?.maxOutputTokens) ??
         HYPERPARAMETER_DEFAULTS.maxOutputTokens,
-      findings: [...panel.findings, ...(sampled?.findings ?? [])],
+      findings: [...panel.findings, ...tested, ...(sampled?.findings ?? [])],
       progress,
       onScored: (...scored) => output?.write(panel, ...scored),
     });

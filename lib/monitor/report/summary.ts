@@ -87,7 +87,7 @@ export function diagnosis(run: Run, folded: boolean): Markup {
     (one) => `${statuses.filter((other) => other === one).length} ${one}`,
   );
   const list = markup`<div class="checks">${checks}</div>`;
-  return markup`${run.job.error && finding('error', "Google's error", errorText(run))}
+  return markup`${errorText(run) && finding('error', "Google's error", errorText(run))}
   ${run.advice && finding('note', 'What to do', prose(run.advice))}
   ${run.note && finding('', 'Metrics', run.note)}
   ${run.findings.map(({ rule, severity, message }) => finding(severity, titleOf(rule), prose(message)))}
