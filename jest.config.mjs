@@ -8,4 +8,6 @@ export default {
   },
   setupFiles: ['<rootDir>/test/support/stay-on-loopback.ts'],
   testTimeout: 60_000,
+  // The deploy tests mostly sleep, so even two cores can run three files at once.
+  maxWorkers: 3,
 };
