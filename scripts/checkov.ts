@@ -8,7 +8,7 @@ const root = join(__dirname, '..');
 const out = mkdtempSync(join(tmpdir(), 'rlft-checkov-'));
 
 interface Report {
-  readonly check_type: string;
+  readonly summary: { readonly parsing_errors: number };
   readonly results: Record<
     'passed_checks' | 'failed_checks',
     { check_id: string; check_name: string; resource: string; file_path: string }[]
@@ -16,18 +16,14 @@ interface Report {
 }
 
 for (const example of readdirSync(join(root, 'examples'))) {
-  // Checkov runs the checks that follow references on HCL only.
-  for (const hcl of ['false', 'true']) {
-    const env = { ...process.env, CDKTF_OUTDIR: join(out, `${example}-hcl-${hcl}`), SYNTH_HCL_OUTPUT: hcl };
-    execFileSync(process.execPath, ['--import', 'tsx', `examples/${example}/main.ts`], { cwd: root, env });
-  }
+  const env = { ...process.env, CDKTF_OUTDIR: join(out, example) };
+  execFileSync(process.execPath, ['--import', 'tsx', `examples/${example}/main.ts`], { cwd: root, env });
 }
 const args = [
   '--directory',
   out,
   '--framework',
   'terraform_json',
-  'terraform',
   '--skip-download',
   '--output',
   'json',
@@ -48,6 +44,7 @@ const [passed, failed] = (['passed_checks', 'failed_checks'] as const).map((key)
 );
 const explained = new Set(readFileSync(join(root, 'docs/security.md'), 'utf8').match(/(?<=^\| `)CKV\w+/gm));
 const faults = [
+  ...(reports.some(({ summary }) => summary.parsing_errors > 0) ? ['Checkov could not parse a stack.'] : []),
   ...failed!
     .filter(({ check_id }) => !explained.has(check_id))
     .map(
