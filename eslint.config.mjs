@@ -3,7 +3,7 @@ import { defineConfig } from 'eslint/config';
 import ts from 'typescript-eslint';
 
 export default defineConfig(
-  { ignores: ['dist', '**/cdktf.out', '.toolchain'] },
+  { ignores: ['dist', '**/cdktf.out', '.toolchain', '.rlft'] },
   js.configs.recommended,
   ts.configs.recommended,
   {

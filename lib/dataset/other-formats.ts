@@ -3,7 +3,7 @@ import { quote } from '../spec/text';
 import type { Findings } from './findings';
 import { isObject, Text, type Json, type JsonObject } from './json';
 
-export const USE_FROM_TABLE = 'Dataset.fromTable (or `rlft check --prompt`)';
+const USE_FROM_TABLE = 'Dataset.fromTable (or `rlft check --prompt`)';
 
 /** `"a", "b" and 3 more`. */
 export function listNames(names: Iterable<string>, most = 8): string {

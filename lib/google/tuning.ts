@@ -50,7 +50,7 @@ export class TuningApi {
 }
 
 /** Older first. The name breaks ties, so that two launches agree on which twin is the older. */
-export function compareAge(a: Job, b: Job): number {
+function compareAge(a: Job, b: Job): number {
   return (
     Date.parse(a.createTime) - Date.parse(b.createTime) || (a.name < b.name ? -1 : Number(a.name > b.name))
   );

@@ -82,7 +82,7 @@ function inBatches(series: TimeSeries[]): TimeSeries[][] {
 }
 
 /** A step that was recorded twice, as after a restart, keeps its later value. */
-export function toPoints(values: readonly WirePoint[]): Point[] {
+function toPoints(values: readonly WirePoint[]): Point[] {
   const byStep = new Map<number, Point>();
   for (const { step = 0, wallTime: time, scalar } of values) {
     const point = { step: Number(step), value: Number(scalar?.value ?? 0), time };

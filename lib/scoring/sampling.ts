@@ -39,7 +39,7 @@ export interface Sampled extends Responses {
 }
 
 /** `n` examples in an order that looks random and never changes, so that a larger sample holds a smaller one. */
-export function chooseExamples(total: number, n: number): number[] {
+function chooseExamples(total: number, n: number): number[] {
   return Array.from({ length: total }, (_, index) => ({ number: index + 1, rank: sha256(String(index)) }))
     .sort((a, b) => (a.rank < b.rank ? -1 : 1))
     .slice(0, n)

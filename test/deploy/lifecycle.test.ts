@@ -125,6 +125,29 @@ describeTerraform('the lifecycle on Terraform', () => {
     expect((await project.rlft('status')).stdout).toContain(first.name);
   });
 
+  test('two workspaces share no bucket and no job, and a large dataset is uploaded whole', async () => {
+    const { cloud, project } = await newProject();
+    const examples = Array.from({ length: 400 }, (_, index) => ({
+      contents: [{ role: 'user', parts: [{ text: `${index} ${'word '.repeat(10_000)}` }] }],
+      references: { answer: 'one' },
+    }));
+    const { manifest } = project.synth((stack) => {
+      skipSetup(stack);
+      addJob(stack, { trainingData: Dataset.fromExamples(examples) });
+    });
+    await project.apply();
+    await project.terraform(['workspace', 'new', 'staging']);
+    await project.apply();
+
+    const uris = cloud.tuning.jobs.map((job) => job.reinforcementTuningSpec.trainingDatasetUri);
+    const { bytes } = manifest().jobs[0]!.training.summary!;
+    expect(new Set(uris.map((uri) => uri.split('/')[2])).size).toBe(2);
+    expect(uris.map((uri) => cloud.storage.read(uri)?.length)).toEqual([bytes, bytes]);
+
+    await project.rlft('cancel');
+    expect(project.states).toEqual(['RUNNING', 'CANCELLED']);
+  });
+
   test('each replacePolicy, and a failed job', async () => {
     const { cloud, project, one } = await newProject();
     one();

@@ -123,7 +123,8 @@ export class Storage {
       const bucket = this.bucket(request.params.bucket!).metadata.name;
       if (request.query.get('uploadType') === 'resumable') {
         const id = core.newId();
-        uploads.set(id, { uri: `gs://${bucket}/${request.json.name}`, metadata: request.json, chunks: [] });
+        const name = request.query.get('name') ?? request.json.name;
+        uploads.set(id, { uri: `gs://${bucket}/${name}`, metadata: request.json, chunks: [] });
         return new Reply(200, Buffer.alloc(0), { location: `${core.url}/upload/sessions/${id}` });
       }
       const [metadata, data] = multipart(request);
