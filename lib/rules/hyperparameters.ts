@@ -52,9 +52,9 @@ function* checkRanges({ request }: JobFacts): Iterable<Finding> {
 }
 
 /** The value nearest to `value` that makes a valid batch with `other`; the larger of two equally near. */
-function nearestValid(value: number, other: number, limit: number, least: number): number | undefined {
+function nearestValid(value: number, other: number, least: number, most: number): number | undefined {
   let best: number | undefined;
-  for (let candidate = least; candidate * other <= limit; candidate++) {
+  for (let candidate = least; candidate <= most; candidate++) {
     if ((candidate * other) % LIMITS.batchMultiple !== 0) continue;
     if (best === undefined || Math.abs(candidate - value) <= Math.abs(best - value)) best = candidate;
   }
@@ -85,8 +85,8 @@ function* checkBatch({ request, training, validation }: JobFacts): Iterable<Find
   const product = batchSize * samples;
   const sum = `batchSize ${batchSize} x samplesPerPrompt ${samples} is ${grouped(product)}`;
   const ways = Object.entries({
-    batchSize: nearestValid(batchSize, samples, limit, 1),
-    samplesPerPrompt: nearestValid(samples, batchSize, limit, 2),
+    batchSize: nearestValid(batchSize, samples, 1, Math.min(limit / samples, training?.examples ?? Infinity)),
+    samplesPerPrompt: nearestValid(samples, batchSize, 2, limit / batchSize),
   }).flatMap(([name, value]) => (value === undefined ? [] : [`${name} ${value}`]));
   const way = ways.length > 0 ? `Use ${ways.join(', or ')}.` : 'Lower both.';
 
