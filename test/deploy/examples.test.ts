@@ -47,3 +47,24 @@ describeTerraform('platform', () => {
     await project.expectEmptyPlan('platform');
   });
 });
+
+describeTerraform('sweep', () => {
+  test('its jobs share the data and the service, and each deploy starts the next one', async () => {
+    const cloud = await startCloud();
+    cloud.tuning.quota = 1;
+    const project = new Project(cloud, synthExample('sweep'));
+
+    await project.apply('sweep');
+    cloud.tuning.succeed(cloud.tuning.jobs[0].name);
+    await project.apply('sweep');
+
+    const [first, second] = cloud.tuning.jobs.map((job) => job.reinforcementTuningSpec);
+    expect(project.states).toEqual(['SUCCEEDED', 'RUNNING']);
+    expect(first.hyperParameters.adapterSize).toBe('ADAPTER_SIZE_FOUR');
+    expect(second).toEqual({
+      ...first,
+      hyperParameters: { ...first.hyperParameters, adapterSize: 'ADAPTER_SIZE_SIXTEEN' },
+    });
+    expect(cloud.run.services.size).toBe(1);
+  });
+});

@@ -47,15 +47,29 @@ function allowImpersonation() {
 
 describe.each(['SIGINT', 'SIGKILL'] as const)('%s', (signal) => {
   test.each([false, true])(
-    'at the create (after its effect: %s): the next launch ends with one job',
+    'at each call of a launch (after its effect: %s): the next launch ends with one job',
     async (afterEffect) => {
-      const { child, done } = await start('launch');
-      cloud.faults.add({ on: CREATE, afterEffect, answer: 'drop', run: () => (child.kill(signal), done) });
-      expect((await done).code).toBeNull();
+      cloud.tuning.pageSize = 100;
+      for (let skip = 0; ; skip++) {
+        const config = { construct: `Job${skip}`, batchSize: skip + 1 };
+        const { child, done } = await start('launch', config);
+        cloud.faults.add({
+          on: /./,
+          skip,
+          afterEffect,
+          answer: 'drop',
+          run: () => (child.kill(signal), done),
+        });
+        if ((await done).code === 0) break;
+        expect(child.signalCode).toBe(signal);
 
-      expect((await run('launch')).code).toBe(0);
-      expect(cloud.tuning.jobs).toHaveLength(1);
+        expect((await run('launch', config)).code).toBe(0);
+        expect(cloud.tuning.unfinished).toHaveLength(skip + 1);
+        expect(cloud.tuning.jobs).toHaveLength(skip + 1);
+      }
+      expect(cloud.tuning.jobs.length).toBeGreaterThan(5);
     },
+    120_000,
   );
 });
 

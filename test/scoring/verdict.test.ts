@@ -1,8 +1,9 @@
 import { readdirSync, readFileSync } from 'node:fs';
 import { dirname, join } from 'node:path';
 import { gainOf } from '../../lib/scoring/compare';
-import { SCORE_RULES } from '../../lib/scoring/findings';
+import { healthFindings, SCORE_RULES } from '../../lib/scoring/findings';
 import { Latencies } from '../../lib/scoring/latency';
+import { Tally } from '../../lib/scoring/tally';
 import { unknown } from '../../lib/spec/unknown';
 import { LocalCloud } from '../local-cloud';
 import { ROOT, tempFolder } from '../support/files';
@@ -250,4 +251,16 @@ test.each([
 test('the manual lists every rule', () => {
   const manual = readFileSync(join(ROOT, 'docs', 'scoring.md'), 'utf8');
   expect(SCORE_RULES.filter((rule) => !manual.includes(`\`${rule}\``))).toEqual([]);
+});
+
+test.each([
+  [4000, []],
+  [6000, ['score/slow']],
+])('a reward that takes %i ms of its 10 s', (ms, rules) => {
+  const scorer = { where: 'here', timeoutSeconds: 10, score: () => ({ reward: 1, ms }) };
+  const tally = new Tally({ nothing: -1, full: 1 });
+  tally.add({ example: 1, response: { parts: [] } }, scorer.score());
+
+  const component = { name: 'code', kind: 'codeExecution', weight: 1, config: match(), scorer } as const;
+  expect(healthFindings(component, tally.statistics()).map(({ rule }) => rule)).toEqual(rules);
 });
