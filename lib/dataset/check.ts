@@ -1,7 +1,7 @@
 import { relative, resolve, sep } from 'node:path';
 import type { DatasetReport } from '../spec/dataset';
 import type { TableMapping } from '../spec/table';
-import { Checker } from './checker';
+import { Checker, type CheckerOptions } from './checker';
 import { ExampleReader } from './example-reader';
 import { Findings, untilStopped } from './findings';
 import { readInline } from './inline';
@@ -14,11 +14,9 @@ export type DatasetSource =
   | { readonly kind: 'table'; readonly path: string; readonly mapping: TableMapping }
   | { readonly kind: 'examples'; readonly examples: readonly unknown[] };
 
-export interface CheckOptions {
+export interface CheckOptions extends Pick<CheckerOptions, 'write' | 'hash'> {
   /** What messages call the dataset. */
   readonly name: string;
-  /** Takes the canonical form in pieces, each valid only during the call. */
-  readonly write?: (bytes: Buffer) => void;
   readonly onProgress?: OnProgress;
 }
 
@@ -31,10 +29,10 @@ export function nameOf(source: DatasetSource): string {
 /** Checks a dataset, with no cache. `content` is set when a file was read to its end. */
 export function checkDataset(
   source: DatasetSource,
-  { name, write, onProgress }: CheckOptions,
+  { name, write, hash, onProgress }: CheckOptions,
 ): { report: DatasetReport; content?: InputFile['content'] } {
   const findings = new Findings(name, source.kind === 'examples' ? 'item' : 'line');
-  const checker = new Checker(findings, { write });
+  const checker = new Checker(findings, { write, hash });
   if (source.kind === 'examples') {
     untilStopped(() => readInline(source.examples, checker));
     return { report: checker.finish() };

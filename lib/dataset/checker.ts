@@ -27,13 +27,15 @@ export interface CheckerOptions {
   readonly asIs?: boolean;
   /** Takes the canonical form in pieces, each valid only during the call. */
   readonly write?: (bytes: Buffer) => void;
+  /** Takes the place of SHA-256 on this thread. It gets each piece after `write`. */
+  readonly hash?: { update(bytes: Buffer): unknown; digest(encoding: 'hex'): string };
   /** Sees each canonical line, with the example's place among all that were added, from 1. */
   readonly onExample?: (bytes: Buffer, position: number) => void;
 }
 
 export class Checker {
   private readonly out = new ByteQueue();
-  private readonly hash = createHash('sha256');
+  private readonly hash: NonNullable<CheckerOptions['hash']>;
   private readonly references = new ReferenceTally();
   private readonly prompts: DatasetReport['prompts'] = [];
   private readonly firstLines = new Map<string, number>();
@@ -46,7 +48,9 @@ export class Checker {
   constructor(
     readonly findings: Findings,
     private readonly options: CheckerOptions = {},
-  ) {}
+  ) {
+    this.hash = options.hash ?? createHash('sha256');
+  }
 
   add(value: Json, line: number): void {
     if (++this.added > DATASET_LIMITS.examplesRead) {
@@ -109,8 +113,8 @@ export class Checker {
   }
 
   private flush(): void {
-    this.hash.update(this.out.bytes);
     this.options.write?.(this.out.bytes);
+    this.hash.update(this.out.bytes);
     this.out.length = 0;
   }
 

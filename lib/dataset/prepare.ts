@@ -4,6 +4,7 @@ import { CacheSlot, type PreparedDataset } from './cache';
 import { checkDataset, nameOf, type DatasetSource } from './check';
 import { reasonOf, type PendingFile } from './files';
 import { withProgress, type OnProgress } from './progress';
+import { TrailingHash } from './trailing-hash';
 
 export interface PrepareOptions {
   readonly cacheDir: string;
@@ -27,10 +28,12 @@ export function prepareDataset(
   if (cached) return cached;
 
   let canonical: PendingFile | undefined;
+  let hash: TrailingHash | undefined;
   try {
     const file = (canonical = slot.begin());
+    hash = new TrailingHash(file.path);
     const check = (progress: OnProgress) =>
-      checkDataset(source, { name, write: (bytes) => file.write(bytes), onProgress: progress });
+      checkDataset(source, { name, write: (bytes) => file.write(bytes), hash, onProgress: progress });
     const { report, content } = onProgress ? check(onProgress) : withProgress(name, process.stderr, check);
     // Lists of examples have no name to tell them apart, and one must not push out another.
     return (source.kind === 'examples' ? slotOf(report.sha256) : slot).store(file, report, content);
@@ -39,6 +42,7 @@ export function prepareDataset(
       `The dataset cache ${quote(cacheDir, 200)} cannot be written: ${reasonOf(error)}. It is safe to delete.`,
     );
   } finally {
+    hash?.stop();
     canonical?.discard();
   }
 }
