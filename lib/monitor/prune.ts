@@ -41,10 +41,13 @@ export async function planPrune(client: GoogleClient, job: Job, options: PruneOp
   const own = job.tunedModel?.endpoint;
   const kept = new Map<string | undefined, string>();
   for (const choice of options.keep) {
-    kept.set(
-      chooseCheckpoint(checkpoints, choice).endpoint,
-      choice === 'best' ? 'the best' : 'named by --keep',
-    );
+    const { id, endpoint } = chooseCheckpoint(checkpoints, choice);
+    if (!endpoint || !(await api.deployedModels(endpoint))) {
+      throw new UserError(
+        `Checkpoint ${id}${choice === 'best' ? ', the best,' : ''} has no endpoint left to keep, so nothing was deleted. Run \`rlft prune\` without --keep and --yes to see which remain, and name one of those.`,
+      );
+    }
+    kept.set(endpoint, choice === 'best' ? 'the best' : 'named by --keep');
   }
   if (own && !options.all)
     kept.set(own, ["the job's own endpoint", kept.get(own)].filter(Boolean).join(', '));

@@ -208,3 +208,15 @@ describe('what the job does not emit is not measured', () => {
     expect(statusOf(run, 'flat-reward')).toBe('not measured');
   });
 });
+
+test('a reward of 0 or 1 that is never earned is raised long before half of the run', () => {
+  const spec = single({ rewardName: 'code', codeExecutionRewardScorer: { pythonCodeSnippet: '' } });
+  const zeros = Array.from({ length: 10 }, (_, step): [number, number] => [step + 1, 0]);
+  const findings = (points: [number, number][]) =>
+    givenRun({ '/train_mean_reward': points }, { reinforcementTuningSpec: spec }).findings;
+
+  expect(findings(zeros)).toMatchObject([
+    { rule: 'health/saturated-reward', message: expect.stringContaining('at all 10 steps') },
+  ]);
+  expect(findings([...zeros, [11, 0.1]])).toEqual([]);
+});

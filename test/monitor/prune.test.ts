@@ -168,3 +168,14 @@ test('lost replies do no harm', async () => {
   expect(items.map(({ action }: any) => action)).toEqual(Array(5).fill('deleted'));
   expect([endpoints(), versions()]).toEqual([[], []]);
 });
+
+test.each(['best', '2'])('--keep %s deletes nothing when that endpoint is gone already', async (choice) => {
+  const job = finished();
+  await prune(job, '--keep', '3', '--yes');
+
+  const { code, stderr } = await prune(job, '--keep', choice, '--yes');
+
+  expect(code).toBe(1);
+  expect(stderr).toMatch(/Checkpoint 2.* has no endpoint left to keep/);
+  expect(endpoints().sort()).toEqual(endpointsOf(job, 3, 4));
+});

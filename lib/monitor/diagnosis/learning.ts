@@ -46,6 +46,10 @@ function shareOf(value: number, { low, high }: Range): number {
   return (value - low) / (high - low);
 }
 
+function isConstant(values: readonly number[]): boolean {
+  return values.every((value) => value === values[0]);
+}
+
 function neverEarned(subject: string, level: number): Verdict {
   return {
     status: 'warning',
@@ -57,7 +61,14 @@ function judgeSaturation(facts: RunFacts, values: number[]): Verdict {
   const range = overallRange(facts);
   const level = median(values.slice(-EDGE_STEPS));
   if (shareOf(level, range) <= EDGE) return neverEarned('The reward', level);
-  if (shareOf(level, range) < 1 - EDGE) return { status: 'ok', message: 'The reward has room to move.' };
+  if (shareOf(level, range) < 1 - EDGE) {
+    // Code does not declare its range, so a reward of 0 or 1 that is never earned shows only this way.
+    if (!isConstant(values)) return { status: 'ok', message: 'The reward has room to move.' };
+    return {
+      status: 'warning',
+      message: `The reward has been exactly ${formatNumber(level)} at all ${values.length} steps: every response seems to score the same, which teaches nothing. Check it with \`rlft score\`, give partial credit, or change the prompts.`,
+    };
+  }
   const start = median(values.slice(0, 3));
   if (shareOf(start, range) >= 1 - CHANGE) {
     return {
