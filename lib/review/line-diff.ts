@@ -45,6 +45,15 @@ export function shortDiff(before: string | undefined, after: string | undefined)
     lines.slice(Math.max(0, index - CONTEXT), index + CONTEXT + 1).some((line) => !line.startsWith(' ')),
   );
   return lines
-    .flatMap((line, index) => (shown[index] ? [line] : (shown[index - 1] ?? true) ? [' …'] : []))
+    .flatMap((line, index) =>
+      shown[index] ? [withEndShown(line)] : (shown[index - 1] ?? true) ? [' …'] : [],
+    )
     .join('\n');
+}
+
+/** A change in the white space at the end of a line starts a job too. */
+function withEndShown(line: string): string {
+  if (line.startsWith(' ')) return line;
+  const kept = line.trimEnd();
+  return kept + line.slice(kept.length).replace(/\s/g, (space) => ({ '\t': '→', '\r': '␍' })[space] ?? '·');
 }

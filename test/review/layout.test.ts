@@ -81,3 +81,7 @@ describe('a diff', () => {
     ]);
   });
 });
+
+test('a diff shows white space at the end of a changed line', () => {
+  expect(shortDiff('same \nend', 'same \nend \t')).toBe(' same \n-end\n+end·→');
+});
