@@ -74,10 +74,15 @@ export function exampleOf(
   return object({ systemInstruction, contents: [object({ parts })], references });
 }
 
-/** An object's name may hold spaces and commas, so those separate only before the next URI. */
+/** An object's name may hold spaces and commas, so those separate only before the next URI or the end. */
 function splitUris(cell: string): string[] {
+  // A list, as pandas or JSON writes it into one cell.
+  if (/^\s*\[\s*(('[^'\\]*'|"[^"\\]*")[\s,]*)*\]\s*$/.test(cell)) {
+    return Array.from(cell.matchAll(/'[^']*'|"[^"]*"/g), ([item]) => item.slice(1, -1));
+  }
+  const separates = (end: number): boolean => end === cell.length || cell.startsWith('gs://', end);
   return cell
-    .replace(/[\s,;|]+/g, (gap, at: number) => (cell.startsWith('gs://', at + gap.length) ? '\n' : gap))
+    .replace(/[\s,;|]+/g, (gap, at: number) => (separates(at + gap.length) ? '\n' : gap))
     .split('\n')
     .map((uri) => uri.trim())
     .filter(Boolean);

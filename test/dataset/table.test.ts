@@ -158,12 +158,15 @@ describe('a media column', () => {
     { text: 'Describe it.' },
   ];
 
-  test.each(['m\n"gs://b/a b,c.png; gs://b/d.wav"\n', jsonl({ m: ['gs://b/a b,c.png', 'gs://b/d.wav'] })])(
-    'holds several files %#',
-    (content) => {
-      expect(checkTable(content, media).parsed).toEqual([{ contents: [{ role: 'user', parts }] }]);
-    },
-  );
+  test.each([
+    'm\n"gs://b/a b,c.png; gs://b/d.wav"\n',
+    'm\n"gs://b/a b,c.png,gs://b/d.wav,"\n',
+    `m\n"['gs://b/a b,c.png', 'gs://b/d.wav']"\n`,
+    'm\n"[""gs://b/a b,c.png"",""gs://b/d.wav""]"\n',
+    jsonl({ m: ['gs://b/a b,c.png', 'gs://b/d.wav'] }),
+  ])('holds several files %#', (content) => {
+    expect(checkTable(content, media).parsed).toEqual([{ contents: [{ role: 'user', parts }] }]);
+  });
 
   test('needs gs:// names of a known type', () => {
     expect(checkTable('m\ngs://b/a\nlocal.png\n', media).found).toEqual(['table-cell@2', 'media-uri@3']);
