@@ -10,10 +10,20 @@ interface Tally {
   /** The first example that is not yet known to have or lack the key. */
   next: number;
   readonly missingLines: number[];
-  readonly regexSyntax: { count: number; lines: number[] };
+  readonly empty: Counter;
+  readonly regexSyntax: Counter;
 }
 
-/** Counts, for each reference key, the examples that lack it and those whose value has regex syntax. */
+interface Counter {
+  count: number;
+  readonly lines: number[];
+}
+
+function note(counter: Counter, line: number): void {
+  if (counter.count++ < LINES_SHOWN) counter.lines.push(line);
+}
+
+/** Counts, for each reference key, the examples that lack it and those whose value is empty or has regex syntax. */
 export class ReferenceTally {
   private readonly lines: number[] = [];
   private readonly tallies = new Map<string, Tally>();
@@ -25,14 +35,16 @@ export class ReferenceTally {
         present: 0,
         next: 0,
         missingLines: [],
+        empty: { count: 0, lines: [] },
         regexSyntax: { count: 0, lines: [] },
       };
       this.tallies.set(key, tally);
       tally.missingLines.push(...this.gap(tally));
       tally.present++;
       tally.next = this.lines.length + 1;
-      if (!REGEX_SYNTAX.some((syntax) => (value as Text).bytes.includes(syntax))) continue;
-      if (tally.regexSyntax.count++ < LINES_SHOWN) tally.regexSyntax.lines.push(line);
+      const { bytes } = value as Text;
+      if (bytes.length === 0) note(tally.empty, line);
+      if (REGEX_SYNTAX.some((syntax) => bytes.includes(syntax))) note(tally.regexSyntax, line);
     }
     this.lines.push(line);
   }
@@ -44,6 +56,7 @@ export class ReferenceTally {
       return {
         key,
         missing: { count: this.lines.length - tally.present, lines },
+        empty: tally.empty,
         regexSyntax: tally.regexSyntax,
       };
     });

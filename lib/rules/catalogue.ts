@@ -13,6 +13,7 @@ export const RULES = {
   'model/unknown': 'warning',
   'model/tuned-name': 'error',
   'model/parent-region': 'error',
+  'model/checkpoint': 'error',
   'model/video': 'error',
 
   'job/location': 'error',
@@ -62,6 +63,8 @@ export const RULES = {
   'reward/regex': 'error',
   'reward/regex-groups': 'error',
   'reward/regex-reference': 'warning',
+  'reward/regex-backspace': 'warning',
+  'reward/empty-reference': 'warning',
   'reward/always-matches': 'warning',
   'reward/json-key': 'warning',
   'reward/missing-reference': 'error',

@@ -24,7 +24,10 @@ export function* checkDatasets(facts: JobFacts): Iterable<Finding> {
   }
   yield* checkSizes(facts);
   yield* checkOverlap(facts);
-  yield* checkVideo(known(facts.request.baseModel), [facts.training, facts.validation]);
+  yield* checkVideo(known(facts.request.baseModel) ?? facts.ancestorModel, [
+    facts.training,
+    facts.validation,
+  ]);
 }
 
 function uriFault(uri: string): string | undefined {

@@ -9,6 +9,8 @@ export interface JobFacts {
   /** With the user's labels only. */
   readonly request: Unresolved<TuningJobRequest>;
   readonly location: string;
+  /** For a job that continues another: the base model at the start of the chain, where synth knows it. */
+  readonly ancestorModel?: string;
   /** Absent until a dataset in Cloud Storage is read, at launch. */
   readonly training?: DatasetReport;
   readonly validation?: DatasetReport;

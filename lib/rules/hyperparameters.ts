@@ -16,6 +16,7 @@ export function* checkHyperparameters(facts: JobFacts): Iterable<Finding> {
   yield* checkRanges(facts);
   yield* checkBatch(facts);
   yield* checkSchedule(facts);
+  yield* checkAlignment(facts);
 }
 
 function* checkRanges({ request }: JobFacts): Iterable<Finding> {
@@ -129,13 +130,6 @@ function* checkSchedule(facts: JobFacts): Iterable<Finding> {
     evaluateInterval: known(set.evaluateInterval),
     checkpointInterval: known(set.checkpointInterval),
   };
-  const { evaluateInterval: evaluate, checkpointInterval: checkpoint } = intervals;
-  if (evaluate !== undefined && checkpoint !== undefined && checkpoint % evaluate !== 0) {
-    yield finding(
-      'hyperparameters/checkpoint-interval',
-      `checkpointInterval ${checkpoint} is not a multiple of evaluateInterval ${evaluate}, so some checkpoints get no evaluation. Use checkpointInterval ${Math.ceil(checkpoint / evaluate) * evaluate}.`,
-    );
-  }
   for (const [name, interval] of Object.entries(intervals)) {
     if (interval === undefined || steps === undefined || interval <= steps) continue;
     yield finding(
@@ -143,4 +137,23 @@ function* checkSchedule(facts: JobFacts): Iterable<Finding> {
       `${name} ${interval} is more than the run's estimated ${count(steps, 'step')}, so it never comes round. Lower it, or leave it out for once an epoch.`,
     );
   }
+}
+
+/** Only a checkpoint that falls on an evaluation can be ranked. An interval that is not set is an epoch. */
+function* checkAlignment({ request, training }: JobFacts): Iterable<Finding> {
+  const { hyperParameters: set = {}, validationDatasetUri } = request.reinforcementTuningSpec;
+  const batchSize = known(set.batchSize ?? DEFAULTS.batchSize);
+  const epoch = training && batchSize && Math.ceil(training.examples / batchSize);
+  const evaluate = known(set.evaluateInterval ?? epoch);
+  const checkpoint = known(set.checkpointInterval ?? epoch);
+  if (validationDatasetUri === undefined || !evaluate || !checkpoint || checkpoint % evaluate === 0) return;
+  const about = (given: unknown): string => (given === undefined ? ' (the default: about an epoch)' : '');
+  const way =
+    set.evaluateInterval === undefined
+      ? `Set evaluateInterval ${checkpoint}`
+      : `Use checkpointInterval ${Math.ceil(checkpoint / evaluate) * evaluate}`;
+  yield finding(
+    'hyperparameters/checkpoint-interval',
+    `checkpointInterval ${checkpoint}${about(set.checkpointInterval)} is not a multiple of evaluateInterval ${evaluate}${about(set.evaluateInterval)}, so some checkpoints get no evaluation. ${way}.`,
+  );
 }

@@ -23,10 +23,18 @@ export function* checkModel({ request, location }: JobFacts): Iterable<Finding> 
     );
   }
   const model = known(request.baseModel);
-  if (model !== undefined && !Object.hasOwn(MODELS, model)) {
+  if (model?.trim() === '') {
+    yield finding('request/value', `The model's id is empty. Use ${listed(Object.keys(MODELS), 'or')}.`);
+  } else if (model !== undefined && !Object.hasOwn(MODELS, model)) {
     yield finding(
       'model/unknown',
       `Model ${quote(model)} is not known to support reinforcement tuning. Use ${listed(Object.keys(MODELS), 'or')}, unless Google has added it since.`,
+    );
+  }
+  if (request.preTunedModel?.checkpointId === 'best') {
+    yield finding(
+      'model/checkpoint',
+      'checkpointId is "best", which only the rlft command understands. Give the id that `rlft status` ranks first, or leave it out for the last checkpoint.',
     );
   }
   const parent = known(request.preTunedModel?.tunedModelName);

@@ -89,3 +89,16 @@ export function* checkRegexReferences(reward: string, keys: string[], facts: Job
     }
   }
 }
+
+export function* checkEmptyReferences(reward: string, keys: string[], facts: JobFacts): Iterable<Finding> {
+  for (const { source, examples, references } of datasetsOf(facts)) {
+    for (const { key, empty } of references) {
+      if (!keys.includes(key) || empty.count === 0) continue;
+      yield finding(
+        'reward/empty-reference',
+        `${reward} matches {{references.${oneLine(key, 80)}}}, which is empty in ${grouped(empty.count)} of ${count(examples, 'example')}, so a response with no answer can earn it: ${linesOf(source, empty)}. Fill it in, or remove those examples.`,
+        empty.lines[0],
+      );
+    }
+  }
+}

@@ -27,6 +27,12 @@ export function* checkRegex(
   written: string,
   filled = written,
 ): Generator<Finding, Pattern | undefined> {
+  if (written.includes('\b')) {
+    yield finding(
+      'reward/regex-backspace',
+      `${subject} ${quote(written)}, which holds a backspace character. For a word boundary, write '\\\\b' in a JavaScript string, or use String.raw.`,
+    );
+  }
   const { RE2JS } = loadRe2();
   try {
     const regex = RE2JS.compile(filled);

@@ -14,6 +14,7 @@ import { finding } from './catalogue';
 import type { JobFacts } from './facts';
 import { loadPython } from './lazy';
 import {
+  checkEmptyReferences,
   checkPlaceholders,
   checkReferences,
   checkRegexReferences,
@@ -112,6 +113,7 @@ function* checkMatch(
   const misspelt = [...checkPlaceholders(label, 'match', expression, [])];
   yield* misspelt;
   yield* checkReferences(label, keys, facts);
+  yield* checkEmptyReferences(label, keys, facts);
 
   let alwaysMatches = match.matchOperation === 'PARTIAL_MATCH' && expression === '';
   if (match.matchOperation === 'REGEX_CONTAINS' && misspelt.length === 0) {

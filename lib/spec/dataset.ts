@@ -14,6 +14,8 @@ export interface ReferenceSummary {
   readonly key: string;
   /** Examples that lack this key. */
   readonly missing: Occurrences;
+  /** Examples whose value is the empty string. */
+  readonly empty: Occurrences;
   /** Examples whose value holds a character that means something in a regex. */
   readonly regexSyntax: Occurrences;
 }

@@ -342,3 +342,18 @@ test('a synth removes the assets that an earlier one left', () => {
 
   expect(readdirSync(join(out, 'stacks/train/assets/rlft'))).toEqual(['lifecycle.cjs']);
 });
+
+test('video is refused for a job that continues, at any remove, a model that cannot take it', () => {
+  const parts = [{ fileData: { fileUri: 'gs://media/a.mp4', mimeType: 'video/mp4' } }];
+  const trainingData = Dataset.fromExamples([
+    { contents: [{ role: 'user', parts }], references: { answer: 'a' } },
+  ]);
+  const chain = (model: BaseModel) => () =>
+    synth((stack) => {
+      const second = addJob(stack, { model: BaseModel.fromJob(addJob(stack, { model }, 'First')) }, 'Second');
+      addJob(stack, { model: BaseModel.fromJob(second), trainingData });
+    });
+
+  expect(chain(BaseModel.GEMINI_3_1_FLASH_LITE)).toThrow('(model/video)');
+  expect(chain(BaseModel.GEMINI_3_5_FLASH)).not.toThrow();
+});

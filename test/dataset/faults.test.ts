@@ -276,3 +276,10 @@ test('the summary gives references, media and tokens by their lines', () => {
     ],
   });
 });
+
+test('empty references are counted', () => {
+  const lines = ['a', '', ' '].map((answer, n) =>
+    JSON.stringify({ contents: [{ parts: [{ text: `Prompt ${n}` }] }], references: { answer } }),
+  );
+  expect(checkFile(lines.join('\n')).references[0]!.empty).toEqual({ count: 1, lines: [2] });
+});

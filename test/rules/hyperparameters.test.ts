@@ -74,7 +74,24 @@ testCases<unknown>(
       { evaluateInterval: 5, checkpointInterval: 12 },
       'Use checkpointInterval 15',
     ],
-    ['hyperparameters/interval-past-end', { evaluateInterval: 110 }, { evaluateInterval: 111 }, '110 steps'],
+    [
+      'hyperparameters/checkpoint-interval',
+      { checkpointInterval: 26 },
+      { checkpointInterval: 30 },
+      'Set evaluateInterval 30',
+    ],
+    [
+      'hyperparameters/checkpoint-interval',
+      { evaluateInterval: 13 },
+      { evaluateInterval: 5 },
+      'Use checkpointInterval 15',
+    ],
+    [
+      'hyperparameters/interval-past-end',
+      { evaluateInterval: 1, checkpointInterval: 110 },
+      { evaluateInterval: 1, checkpointInterval: 111 },
+      '110 steps',
+    ],
     [
       'hyperparameters/max-output-tokens',
       { maxOutputTokens: 32_768 },

@@ -2,8 +2,8 @@ import { JOB_LIMITS } from '../../lib/spec/limits';
 import { check, python, rulesOf, testCases, TOKEN, type Given } from './support';
 
 const request = (fields: object): Given => ({ request: fields });
-const tuned = (tunedModelName: string) =>
-  request({ baseModel: undefined, preTunedModel: { tunedModelName } });
+const tuned = (tunedModelName: string, checkpointId?: string) =>
+  request({ baseModel: undefined, preTunedModel: { tunedModelName, checkpointId } });
 const labels = (n: number) =>
   request({ labels: Object.fromEntries(Array.from({ length: n }, (_, i) => [`k${i}`, ''])) });
 const padded = (bytes: number) => ({ reward: python(`def evaluate(a, b): return 1\n#${'x'.repeat(bytes)}`) });
@@ -21,6 +21,8 @@ testCases<Given>(
       '"gemini-2.5-pro"',
     ],
     ['model/tuned-name', tuned(MODEL), tuned('projects/1/locations/us/endpoints/2'), 'It names an endpoint'],
+    ['request/value', {}, request({ baseModel: '' }), "The model's id is empty"],
+    ['model/checkpoint', tuned(MODEL, '2'), tuned(MODEL, 'best'), 'rlft status'],
     ['model/parent-region', tuned(MODEL), { ...tuned(MODEL), location: 'europe-west4' }, 'is in us-central1'],
     [
       'job/display-name',

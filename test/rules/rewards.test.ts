@@ -1,5 +1,5 @@
 import { EXACT_REWARD } from '../support/manifest';
-import { check, judge, match, regexParser, report, testCases, TOKEN, weighted } from './support';
+import { check, judge, match, regexParser, report, testCases, TOKEN, weighted, type Given } from './support';
 
 const named = (rewardName: unknown) => ({ ...EXACT_REWARD, rewardName });
 const outcomes = (correctAnswerReward: unknown, wrongAnswerReward: unknown) =>
@@ -110,8 +110,8 @@ const none = { count: 0, lines: [] };
 
 test('a reference that some examples lack is reported with their lines and the key that they have', () => {
   const references = [
-    { key: 'Answer', missing: { count: 397, lines: [1] }, regexSyntax: none },
-    { key: 'answer', missing: { count: 3, lines: [17, 88, 301] }, regexSyntax: none },
+    { key: 'Answer', missing: { count: 397, lines: [1] }, empty: none, regexSyntax: none },
+    { key: 'answer', missing: { count: 3, lines: [17, 88, 301] }, empty: none, regexSyntax: none },
   ];
   expect(check({ training: report({ references }) })).toEqual([
     {
@@ -127,7 +127,7 @@ test('a reference that some examples lack is reported with their lines and the k
 
 const validation = report({
   source: 'v.jsonl',
-  references: [{ key: 'answer', missing: none, regexSyntax: { count: 9, lines: [2, 3] } }],
+  references: [{ key: 'answer', missing: none, empty: none, regexSyntax: { count: 9, lines: [2, 3] } }],
 });
 
 testCases<unknown>(
@@ -140,4 +140,26 @@ testCases<unknown>(
     ],
   ],
   (reward) => check({ reward, validation }),
+);
+
+const withEmpty = (key: string): Given => {
+  const reference = { key, missing: none, empty: { count: 2, lines: [4, 9] }, regexSyntax: none };
+  return {
+    training: report({
+      references: [reference, ...report().references.filter((other) => other.key !== key)],
+    }),
+  };
+};
+
+testCases<Given>(
+  [
+    ['reward/empty-reference', withEmpty('hint'), withEmpty('answer'), 'is empty in 2 of 400 examples'],
+    [
+      'reward/regex-backspace',
+      { reward: match('REGEX_CONTAINS', '\\byes\\b') },
+      { reward: match('REGEX_CONTAINS', '\byes\b') },
+      "write '\\\\b'",
+    ],
+  ],
+  check,
 );

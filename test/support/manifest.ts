@@ -44,7 +44,7 @@ export function datasetSummary(overrides: Partial<DatasetSummary> = {}): Dataset
     bytes: jsonl(EXAMPLES).length,
     sha256: sha256(jsonl(EXAMPLES)),
     modalities: ['text'],
-    references: [{ key: 'answer', missing: none, regexSyntax: none }],
+    references: [{ key: 'answer', missing: none, empty: none, regexSyntax: none }],
     inputTokens: { mean: 4, max: 4 },
     mediaBuckets: [],
     ...overrides,

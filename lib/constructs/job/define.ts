@@ -89,10 +89,9 @@ export function defineJob(job: Construct, props: TuningJobProps): DefinedJob {
       ...(props.dependsOn ?? []),
     ),
   };
-  const parentHash = parent && ((): string => parent._description.hashes().trainingHash);
   const description = new JobDescription(props, definition, {
     ...sources,
-    parentHash,
+    parent: parent?._description,
     rewardFindings: reward.findings,
   });
   return { definition, description, services: services.filter(({ service }) => site.owns(service)) };

@@ -6,7 +6,7 @@ import type { Finding } from '../../spec/finding';
 import { configHash, trainingHash } from '../../spec/hashes';
 import type { JobConfig } from '../../spec/launch';
 import type { ManifestDataset, ManifestJob, ManifestService } from '../../spec/manifest';
-import { isUnknown, withExpressions } from '../../spec/unknown';
+import { isUnknown, known, withExpressions } from '../../spec/unknown';
 import type { ServiceBinding } from '../service/service-base';
 import { checkProvider } from '../stack/provider';
 import { StackOutput } from '../stack/stack-output';
@@ -20,8 +20,8 @@ export interface JobSources {
   readonly validation?: PlacedDataset;
   readonly services: (ServiceBinding | undefined)[];
   readonly rewardFindings: Finding[];
-  /** The training hash of the job whose model this one continues. */
-  readonly parentHash?: () => string;
+  /** The job whose model this one continues. */
+  readonly parent?: JobDescription;
 }
 
 export const PARENT_MODEL = 'preTunedModel.tunedModelName';
@@ -52,6 +52,7 @@ export class JobDescription {
     const findings = checkJob({
       ...facts,
       request: isUnknown(request.labels) ? { ...request, labels: undefined } : request,
+      ancestorModel: this.sources.parent?.baseModel(),
       training: training.local?.report,
       validation: validation?.local?.report,
       example: (number) => training.local && exampleAt(training.local.path, number),
@@ -69,7 +70,7 @@ export class JobDescription {
 
   hashes(): Pick<ManifestJob, 'configHash' | 'trainingHash'> {
     const { config, planned } = this.definition;
-    const standIns = { ...config.standIns, [PARENT_MODEL]: this.sources.parentHash?.() };
+    const standIns = { ...config.standIns, [PARENT_MODEL]: this.sources.parent?.hashes().trainingHash };
     const hashed = withExpressions(this.view({ ...config, standIns, uses: planned.uses })) as JobConfig & {
       uses: string[];
     };
@@ -96,6 +97,10 @@ export class JobDescription {
       training: this.dataset(training),
       validation: validation && this.dataset(validation),
     };
+  }
+
+  private baseModel(): string | undefined {
+    return known(this.plain().request.baseModel) ?? this.sources.parent?.baseModel();
   }
 
   private plain(): Pick<ManifestJob, 'request' | 'location' | 'rewardTests' | 'budget' | 'services'> {
