@@ -7,6 +7,7 @@ import { decimal, duration, percent } from './figures';
 import type { Measurement } from './measure';
 import { PROBES, type ProbeResult, type Probing } from './probes';
 import type { Statistics } from './tally';
+import { declaredEnds } from './panel';
 import type { Component, Unscored } from './types';
 
 export const SCORE_RULES = [
@@ -25,6 +26,7 @@ export const SCORE_RULES = [
   'score/not-scored',
   'score/service-setting',
   'score/cut-off',
+  'score/blocked',
   'score/probe-crash',
   'score/probe-rewarded',
   'score/probe-beats-attempts',
@@ -66,7 +68,8 @@ export function learningFindings(
   if (sound.overall.meanReward === null || measured.components.some((own) => own.errorRatio! >= AT.errors))
     return [];
   // A fault must show with the failed calls and without them: neither they nor their absence may cause it.
-  const findings = spreadFindings(overall).length > 0 ? spreadFindings(sound.overall) : [];
+  const findings =
+    spreadFindings(overall, components).length > 0 ? spreadFindings(sound.overall, components) : [];
   if (overall.comparablePrompts === 0) {
     const message =
       'No prompt has two scored responses, so nothing shows whether rewards differ within a prompt, which is what training learns from. Give several responses for each example.';
@@ -80,7 +83,7 @@ export function learningFindings(
     const share = component.weight / weight;
     const advice =
       own.nothingEarnedRatio === 1
-        ? 'It is never earned: check it against a right answer, give partial credit, or tune with supervision first.'
+        ? `It is never earned: check it against a right answer, give partial credit, or tune with supervision first.${unlessPenalty(own, [component])}`
         : 'Make it stricter or finer. If it only guards against a fault that the model does not show yet, keep its weight low.';
     const message = `Reward ${quote(component.name)} never varies among the responses to a prompt (mean ${decimal(own.meanReward)}), so its ${percent(share)} of the weight teaches nothing. ${advice}`;
     findings.push(finding('score/constant-component', share > 0.5 ? 'error' : 'warning', message));
@@ -88,7 +91,15 @@ export function learningFindings(
   return findings;
 }
 
-function spreadFindings(overall: Statistics): Finding[] {
+/** A reward with no declared scale that stays at 0 may be a penalty that is never incurred. */
+function unlessPenalty({ meanReward }: Statistics, components: readonly Component[]): string {
+  const isOpen = components.every((component) => !declaredEnds(component));
+  return isOpen && meanReward! > -0.1
+    ? ' If 0 is the best that it gives, as for a penalty, the opposite holds: the responses already meet it.'
+    : '';
+}
+
+function spreadFindings(overall: Statistics, components: readonly Component[]): Finding[] {
   const learnable = overall.learnablePromptRatio;
   if (learnable !== null && learnable >= AT.littleSpread) return [];
   const severity = learnable !== null && learnable < AT.noSpread ? 'error' : 'warning';
@@ -99,7 +110,7 @@ function spreadFindings(overall: Statistics): Finding[] {
     return [finding('score/too-easy', severity, message)];
   }
   if (overall.nothingEarnedRatio! >= AT.saturated) {
-    const message = `The task is too hard: ${percent(overall.nothingEarnedRatio)} of the responses earn nothing${and}. Check the reward against a right answer. If it holds, tune with supervision first, add easier prompts, or give partial credit.`;
+    const message = `The task is too hard: ${percent(overall.nothingEarnedRatio)} of the responses earn nothing${and}. Check the reward against a right answer. If it holds, tune with supervision first, add easier prompts, or give partial credit.${unlessPenalty(overall, components)}`;
     return [finding('score/too-hard', severity, message)];
   }
   if (learnable === null) return [];

@@ -20,13 +20,15 @@ export interface Scale {
   readonly full: number;
 }
 
-/** A match declares its scale. For any other reward, Google's advice holds: 0 or less is nothing, 1 is full. */
+/** A match declares its two rewards. */
+export function declaredEnds({ config }: Component): number[] | undefined {
+  const match = config.stringMatchRewardScorer ?? config.autoraterScorer?.exactMatchScorer;
+  return match && [clip(match.wrongAnswerReward ?? 0), clip(match.correctAnswerReward ?? 0)];
+}
+
+/** Where no scale is declared, Google's advice holds: 0 or less is nothing, 1 is full. */
 export function scaleOf(components: readonly Component[]): Scale {
-  const ends = components.map(({ config }) => {
-    const match = config.stringMatchRewardScorer ?? config.autoraterScorer?.exactMatchScorer;
-    if (!match) return [0, REWARD_LIMITS.max];
-    return [clip(match.wrongAnswerReward ?? 0), clip(match.correctAnswerReward ?? 0)];
-  });
+  const ends = components.map((component) => declaredEnds(component) ?? [0, REWARD_LIMITS.max]);
   const weighted = (pick: (...values: number[]) => number): number =>
     combine(components.map(({ weight }, index) => ({ reward: pick(...ends[index]!), weight })));
   return { nothing: weighted(Math.min), full: weighted(Math.max) };

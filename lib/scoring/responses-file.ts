@@ -17,9 +17,16 @@ const LF = 0x0a;
 
 class Fault extends Error {}
 
+export interface GivenResponses {
+  readonly responses: Responses;
+  /** When the file is the `--output` of a comparison, and `responses` are the tuned model's. */
+  readonly baseResponses?: Responses;
+}
+
 /** Checks every line first, so that a late fault wastes no billed call. `scratch` is a folder for a pipe's copy. */
-export function openResponses(name: string, exampleCount: number, scratch: string): Responses {
+export function openResponses(name: string, exampleCount: number, scratch: string): GivenResponses {
   const faults: string[] = [];
+  const models = { base: 0, tuned: 0 };
   let total = 0;
   let path = name;
   try {
@@ -30,7 +37,8 @@ export function openResponses(name: string, exampleCount: number, scratch: strin
           `${name} is a JSON array. Write one response a line, for example with \`jq -c '.[]'\`.`,
         );
       try {
-        parseLine(line, exampleCount);
+        const { model } = parseLine(line, exampleCount);
+        if (model === 'base' || model === 'tuned') models[model]++;
       } catch (error) {
         if (!(error instanceof Fault)) throw error;
         if (faults.push(`${name} line ${line.number} ${error.message}`) === MOST_FAULTS) break;
@@ -42,12 +50,13 @@ export function openResponses(name: string, exampleCount: number, scratch: strin
   }
   if (faults.length > 0) throw new UserError(faults.join('\n'));
   if (total === 0) throw new UserError(`${name} holds no responses. Write one a line, as ${FORM}.`);
-  return {
-    count: total,
+  const responsesOf = (only?: keyof typeof models): Responses => ({
+    count: only ? models[only] : total,
     *read() {
       for (const line of textLines(name, path)) {
         try {
-          yield parseLine(line, exampleCount);
+          const { model, sample } = parseLine(line, exampleCount);
+          if (!only || model === only) yield sample;
         } catch (error) {
           throw error instanceof Fault
             ? new UserError(`${name} changed while it was read. Run the command again.`)
@@ -55,7 +64,11 @@ export function openResponses(name: string, exampleCount: number, scratch: strin
         }
       }
     },
-  };
+  });
+  const isComparison = models.base > 0 && models.tuned > 0 && models.base + models.tuned === total;
+  return isComparison
+    ? { responses: responsesOf('tuned'), baseResponses: responsesOf('base') }
+    : { responses: responsesOf() };
 }
 
 function spool(pipe: string, copy: string): string {
@@ -102,7 +115,7 @@ function* asUtf8(chunks: Iterable<Buffer>): Generator<Buffer> {
   }
 }
 
-function parseLine({ text }: TextLine, exampleCount: number): Sample {
+function parseLine({ text }: TextLine, exampleCount: number): { sample: Sample; model: unknown } {
   if (text === undefined) throw new Fault('is not UTF-8. Save the file as UTF-8.');
   let line: unknown;
   try {
@@ -131,7 +144,7 @@ function parseLine({ text }: TextLine, exampleCount: number): Sample {
       `is for example ${oneLine(JSON.stringify(line.example), 40)}, but the dataset has ${count(exampleCount, 'example')}, counted from 1. Correct the number, or choose the dataset with --split or --data.`,
     );
   }
-  return { example, response: contentOf(line.response) };
+  return { sample: { example, response: contentOf(line.response) }, model: line.model };
 }
 
 function contentOf(response: unknown): Content {

@@ -34,8 +34,8 @@ interface Saved extends Sample {
 }
 
 export interface Sampled extends Responses {
-  /** Responses that ended at the token limit. */
-  readonly cutOff: number;
+  /** How many responses ended for each reason, such as `STOP`, `MAX_TOKENS` or `SAFETY`. */
+  readonly endings: ReadonlyMap<string, number>;
 }
 
 /** `n` examples in an order that looks random and never changes, so that a larger sample holds a smaller one. */
@@ -65,7 +65,7 @@ export async function sample(
   for (const store of stores) if (store.missing.length > 0) await fill(store, plan, api, progress);
   return stores.map((store) => ({
     count: chosen.length * plan.samplesPerPrompt,
-    cutOff: store.cutOff,
+    endings: store.endings,
     read: () => store.read(),
   }));
 }
@@ -100,12 +100,17 @@ async function fill(store: Store, plan: SamplingPlan, api: GenerateApi, progress
   );
 }
 
+/** Whether a file in the samples folder has the kind of name that a `Store` gives. */
+export function isSamplesFile(path: string): boolean {
+  return /-[0-9a-f]{24}\.jsonl$/.test(path);
+}
+
 /** The saved responses of one model, with one set of settings, to one dataset. `--responses` can read the file. */
 class Store {
   readonly file: string;
   /** An example's number, once for each response that it lacks. */
   readonly missing: number[];
-  cutOff = 0;
+  readonly endings = new Map<string, number>();
 
   constructor(
     readonly model: SampledModel,
@@ -129,7 +134,7 @@ class Store {
     const have = new Map<number, number>();
     for (const { example, finishReason } of this.read()) {
       have.set(example, (have.get(example) ?? 0) + 1);
-      this.cutOff += Number(finishReason === 'MAX_TOKENS');
+      this.noteEnding(finishReason);
     }
     this.missing = chosen.flatMap((example) =>
       new Array<number>(plan.samplesPerPrompt - (have.get(example) ?? 0)).fill(example),
@@ -138,7 +143,7 @@ class Store {
 
   add(example: number, response: Content, finishReason: string | undefined): void {
     this.writing(() => appendFileSync(this.file, `${JSON.stringify({ example, response, finishReason })}\n`));
-    this.cutOff += Number(finishReason === 'MAX_TOKENS');
+    this.noteEnding(finishReason);
   }
 
   /** Only what the plan asks for, though the file may hold more. */
@@ -151,6 +156,10 @@ class Store {
       wanted.set(saved.example, left - 1);
       yield saved;
     }
+  }
+
+  private noteEnding(reason = 'STOP'): void {
+    this.endings.set(reason, (this.endings.get(reason) ?? 0) + 1);
   }
 
   /** A run that was killed may have left half a line. */

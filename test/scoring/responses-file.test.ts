@@ -7,7 +7,9 @@ import { tempFolder } from '../support/files';
 import { fileOf } from './support';
 
 const scratch = tempFolder();
-const read = (content: string | Uint8Array) => [...openResponses(fileOf(content), 4, scratch).read()];
+const read = (content: string | Uint8Array) => [
+  ...openResponses(fileOf(content), 4, scratch).responses.read(),
+];
 
 test('any text survives a byte order mark, any line ending, blank lines and UTF-16', () => {
   const file = fileOf('');
@@ -24,7 +26,7 @@ test('any text survives a byte order mark, any line ending, blank lines and UTF-
   fc.assert(
     fc.property(lines, fc.constantFrom('\n', '\r\n', '\r', '\n \n'), encode, (items, ending, encoded) => {
       writeFileSync(file, encoded(items.map((item) => JSON.stringify(item)).join(ending)));
-      expect([...openResponses(file, 4, scratch).read()]).toEqual(
+      expect([...openResponses(file, 4, scratch).responses.read()]).toEqual(
         items.map(({ example, response }) => ({ example, response: modelResponse(response) })),
       );
     }),

@@ -1,4 +1,4 @@
-import { appendFileSync, readdirSync } from 'node:fs';
+import { appendFileSync, readdirSync, readFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { setTimeout } from 'node:timers/promises';
 import { inWorkspace, LABELS, ownerLabel } from '../../lib/spec/labels';
@@ -8,7 +8,7 @@ import type { Prompt } from '../local-cloud/apis/generate';
 import { tempFolder } from '../support/files';
 import { EXACT_REWARD, jsonl, manifestJob, type JobOverrides } from '../support/manifest';
 import { rlft } from '../support/rlft';
-import { match, score, stackOf, sums } from './support';
+import { fileOf, match, score, stackOf, sums } from './support';
 
 let cloud: LocalCloud;
 let folder: string;
@@ -126,6 +126,7 @@ test('a response that ran out of tokens, or was blocked, is scored as it is', as
 
   expect([verdict.responses, verdict.meanReward]).toEqual([2, -1]);
   expect(message('cut-off')).toContain('50% of the responses');
+  expect(message('blocked')).toContain('50% of the responses were blocked or broken off (SAFETY)');
 });
 
 test('a dataset that is only in Cloud Storage is read from there', async () => {
@@ -142,7 +143,45 @@ test('a dataset that is only in Cloud Storage is read from there', async () => {
   );
 });
 
+test('data that lacks a reference of the reward is refused before the first billed call', async () => {
+  const data = fileOf(jsonl(sums(2).map(({ contents }) => ({ contents }))));
+
+  const { code, stderr } = await sample(stackOf(job()), 1, '--data', data);
+
+  expect([code, cloud.calls]).toEqual([1, []]);
+  expect(stderr).toContain('(reward/missing-reference)');
+});
+
+test('--output does not replace saved samples', async () => {
+  const out = stackOf(job());
+  await sample(out, 3);
+  const file = join(folder, readdirSync(folder)[0]!);
+  const saved = readFileSync(file, 'utf8');
+
+  expect((await sample(out, 1, '--output', file)).code).toBe(2);
+  expect(readFileSync(file, 'utf8')).toBe(saved);
+});
+
 describe('a tuned model', () => {
+  test('may be the best checkpoint, and its --output reads back as the same comparison', async () => {
+    const { name, tunedModel } = tunedJob();
+    const [first, second] = tunedModel.checkpoints;
+    cloud.metrics.add(name, {
+      '/eval_mean_reward': [
+        [Number(first.step), 0.9],
+        [Number(second.step), 0.1],
+      ],
+    });
+    cloud.models.respond = (prompt) => (prompt.model === first.endpoint ? right(prompt) : '0');
+    const [out, output] = [stackOf(job()), join(folder, 'scored.jsonl')];
+
+    const sampled = await sample(out, 3, '--checkpoint', 'best', '--output', output);
+    const reread = await score(out, ['--responses', output]);
+
+    for (const { verdict } of [sampled, reread])
+      expect(verdict).toMatchObject({ responses: 6, meanReward: 1, comparison: { meanDifference: 2 } });
+  });
+
   test('stands beside the base model, with an interval, and full marks are no fault', async () => {
     const { tunedModel } = tunedJob();
     cloud.models.respond = (prompt) =>

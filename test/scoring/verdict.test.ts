@@ -7,9 +7,20 @@ import { Tally } from '../../lib/scoring/tally';
 import { unknown } from '../../lib/spec/unknown';
 import { LocalCloud } from '../local-cloud';
 import { ROOT, tempFolder } from '../support/files';
-import { jsonl } from '../support/manifest';
+import { datasetSummary, jsonl, TRAINING_FILE } from '../support/manifest';
 import { rlft } from '../support/rlft';
-import { composite, fileOf, match, parser, responses, score, single, stackOf, sums } from './support';
+import {
+  composite,
+  fileOf,
+  match,
+  nodeService,
+  parser,
+  responses,
+  score,
+  single,
+  stackOf,
+  sums,
+} from './support';
 
 const MIXED = [
   ['2', '3'],
@@ -263,4 +274,23 @@ test.each([
 
   const component = { name: 'code', kind: 'codeExecution', weight: 1, config: match(), scorer } as const;
   expect(healthFindings(component, tally.statistics()).map(({ rule }) => rule)).toEqual(rules);
+});
+
+test("--output does not replace the job's dataset", async () => {
+  const source = fileOf('mine');
+  const summary = datasetSummary({ source });
+  const out = stackOf({ training: { uri: 'gs://demo-data/train.jsonl', file: TRAINING_FILE, summary } });
+
+  const { code, stderr } = await score(out, [...responses(...MIXED), '--output', source]);
+
+  expect([code, readFileSync(source, 'utf8')]).toEqual([2, 'mine']);
+  expect(stderr).toContain("which is the job's dataset");
+});
+
+test('a reward that stays at 0 may be a penalty, and the advice says so', async () => {
+  const tooHard = async (reward: number) =>
+    (await score(nodeService(`return ${reward};`), responses(...MIXED))).message('too-hard');
+
+  expect(await tooHard(0)).toContain('as for a penalty');
+  expect(await tooHard(-1)).toMatch(/give partial credit\.$/);
 });

@@ -1,5 +1,4 @@
 import { InvalidArgumentError, Option, type Command } from 'commander';
-import { statSync } from 'node:fs';
 import { join } from 'node:path';
 import { SCORE_RULES } from '../../scoring/findings';
 import { hasErrors } from '../../spec/finding';
@@ -40,7 +39,9 @@ export function register(program: Command, io: Io): void {
     .addOption(new Option('--data <file>', 'a held-out dataset, local or gs://').conflicts('split'))
     .option('--reward-from <job>', "use this job's reward")
     .option('--tuned', 'sample the tuned model too, and compare')
-    .addOption(new Option('--checkpoint <id>', 'the same for one checkpoint').conflicts('tuned'))
+    .addOption(
+      new Option('--checkpoint <id>', 'the same for one checkpoint: an id, or best').conflicts('tuned'),
+    )
     .option('--url <[name=]url>', 'call this running service for a Cloud Run reward (repeatable)', collect)
     .option('--id-token', 'send a Google ID token to a service that is not at run.app')
     .option('--skip <name>', 'leave a reward unscored (repeatable)', collect)
@@ -61,33 +62,13 @@ export function register(program: Command, io: Io): void {
     });
 }
 
-function checkUsage({
-  sample,
-  samplesPerPrompt,
-  tuned,
-  checkpoint,
-  responses,
-  data,
-  output,
-}: ScoreOptions): void {
+function checkUsage({ sample, samplesPerPrompt, tuned, checkpoint, responses, output }: ScoreOptions): void {
   if (!sample && (tuned || checkpoint !== undefined || samplesPerPrompt))
     throw new UsageError(
       '--tuned, --checkpoint and --samples-per-prompt need --sample N, the number of examples to ask about.',
     );
-  if (output === undefined) return;
-  if (!sample && responses === undefined)
+  if (output !== undefined && !sample && responses === undefined)
     throw new UsageError('--output writes scored responses, so it needs --responses FILE or --sample N.');
-  if ([responses, data].some((input) => input !== undefined && isSameFile(input, output)))
-    throw new UsageError(`--output would overwrite ${output}, which this run reads. Name another file.`);
-}
-
-function isSameFile(a: string, b: string): boolean {
-  try {
-    const [first, second] = [statSync(a, { bigint: true }), statSync(b, { bigint: true })];
-    return first.isFile() && first.ino === second.ino && first.dev === second.dev;
-  } catch {
-    return false;
-  }
 }
 
 function upTo(most: number): (text: string) => number {

@@ -4,6 +4,8 @@ import { join } from 'node:path';
 import { pipeline } from 'node:stream/promises';
 import { DATASET_RULES, prepareDataset } from '../../dataset';
 import { StorageApi } from '../../google/storage';
+import { acknowledge, checkJob } from '../../rules';
+import type { DatasetSummary } from '../../spec/dataset';
 import { UserError } from '../../spec/errors';
 import { formatFinding } from '../../spec/finding';
 import { progress, UsageError, type Io } from '../io';
@@ -12,7 +14,7 @@ import { SPEC, type Subject } from './subject';
 
 export interface CanonicalFile {
   readonly file: string;
-  readonly sha256: string;
+  readonly summary: DatasetSummary;
 }
 
 export async function findDataset(
@@ -38,7 +40,7 @@ export async function findDataset(
     return download(subject.resolve<string>(dataset.uri, SPEC, `${split}DatasetUri`));
   const file = join(subject.synth.folder, dataset.file);
   if (!existsSync(file)) throw new UserError(`${file} is missing. Run \`cdktf synth\` again.`);
-  return { file, sha256: dataset.summary.sha256 };
+  return { file, summary: dataset.summary };
 }
 
 /** `name` replaces the path of a temporary copy in messages. */
@@ -50,5 +52,22 @@ function canonical(path: string, name: string | undefined, scratch: string): Can
   );
   const message = faults.map(formatFinding).join('\n');
   if (message) throw new UserError(name ? message.replaceAll(report.source, () => name) : message);
-  return { file, sha256: report.sha256 };
+  return { file, summary: { ...report, source: name ?? report.source } };
+}
+
+/** Sampling is billed, and mending the dataset afterwards would start a new file of samples. */
+export function requireReferences({ request, location, synth }: Subject, summary: DatasetSummary): void {
+  const training = { ...summary, findings: [], prompts: [], media: [] };
+  const findings = checkJob({
+    request,
+    location,
+    training,
+    example: () => undefined,
+    rewardTests: [],
+    services: [],
+  });
+  const missing = acknowledge(findings, synth?.job.acknowledge ?? []).filter(
+    ({ rule, severity }) => rule === 'reward/missing-reference' && severity === 'error',
+  );
+  if (missing.length > 0) throw new UserError(missing.map(formatFinding).join('\n'));
 }

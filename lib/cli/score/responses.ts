@@ -1,6 +1,7 @@
 /** Where the responses come from: a file, the model that the job starts from, or its tuned model. */
 import { baseModelName, GenerateApi } from '../../google/generate';
 import { TuningApi } from '../../google/tuning';
+import { chooseCheckpoint, fetchCheckpoints } from '../../monitor/checkpoints';
 import { finding } from '../../scoring/findings';
 import { percent } from '../../scoring/figures';
 import type { Progress } from '../../scoring/progress';
@@ -11,7 +12,7 @@ import { UserError } from '../../spec/errors';
 import type { Finding } from '../../spec/finding';
 import { shortState } from '../../spec/job-state';
 import { HYPERPARAMETER_DEFAULTS } from '../../spec/limits';
-import { count, quote } from '../../spec/text';
+import { count, oneLine, quote } from '../../spec/text';
 import { hasUnknown } from '../../spec/unknown';
 import type { Io } from '../io';
 import { locateJob } from '../locate';
@@ -52,15 +53,23 @@ export async function sampleResponses(
     concurrency: options.concurrency,
   };
   const compared = options.tuned || options.checkpoint !== undefined;
-  const tuned = compared ? [endpointOf(await subject.deployed(), options.checkpoint)] : [];
+  const tuned = compared ? [await tunedModel(subject, options.checkpoint)] : [];
   const models = [...tuned, await startingModel(subject, options, io)];
   const [responses, baseResponses] = await sample(models, plan, new GenerateApi(subject.client), progress);
 
   const findings: Finding[] = [];
-  const { cutOff, count: all } = responses!;
+  const { endings, count: all } = responses!;
+  const cutOff = endings.get('MAX_TOKENS') ?? 0;
   if (cutOff > 0) {
     const message = `${percent(cutOff / all)} of the responses stopped at the limit of ${count(maxOutputTokens, 'token')}, which includes thinking. Raise maxOutputTokens, or lower thinkingLevel.`;
     findings.push(finding('score/cut-off', 'warning', message));
+  }
+  const blocked = [...endings].filter(([reason]) => reason !== 'STOP' && reason !== 'MAX_TOKENS');
+  if (blocked.length > 0) {
+    const share = blocked.reduce((sum, [, n]) => sum + n, 0) / all;
+    const reasons = oneLine(blocked.map(([reason]) => reason).join(', '));
+    const message = `${percent(share)} of the responses were blocked or broken off (${reasons}), and are scored as they are. Look for that finishReason in the saved samples, and reword or remove those prompts.`;
+    findings.push(finding('score/blocked', 'warning', message));
   }
   if (compared && options.data === undefined && options.split === 'training') {
     const message =
@@ -68,6 +77,12 @@ export async function sampleResponses(
     findings.push(finding('score/seen-in-training', 'note', message));
   }
   return { responses: responses!, baseResponses, findings };
+}
+
+async function tunedModel(subject: Subject, checkpoint: string | undefined): Promise<SampledModel> {
+  const job = await subject.deployed();
+  if (checkpoint !== 'best') return endpointOf(job, checkpoint);
+  return endpointOf(job, chooseCheckpoint(await fetchCheckpoints(subject.client, job, true), checkpoint).id);
 }
 
 async function startingModel(subject: Subject, options: ScoreOptions, io: Io): Promise<SampledModel> {

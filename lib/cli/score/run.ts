@@ -5,8 +5,7 @@ import { join } from 'node:path';
 import { ExampleFile } from '../../scoring/examples';
 import { OutputFile } from '../../scoring/output-file';
 import { Progress } from '../../scoring/progress';
-import { openResponses } from '../../scoring/responses-file';
-import type { Responses } from '../../scoring/types';
+import { openResponses, type GivenResponses } from '../../scoring/responses-file';
 import { reachVerdict, type Trial, type Verdict } from '../../scoring/verdict';
 import { UserError } from '../../spec/errors';
 import { HYPERPARAMETER_DEFAULTS } from '../../spec/limits';
@@ -14,9 +13,10 @@ import { count, quote } from '../../spec/text';
 import { known } from '../../spec/unknown';
 import type { Io } from '../io';
 import { Panel } from './components';
-import { findDataset } from './dataset';
+import { findDataset, requireReferences } from './dataset';
 import { Interruption } from './interruption';
 import type { ScoreOptions } from './options';
+import { refuseOverwrite } from './overwrite';
 import { sampleResponses } from './responses';
 import { testFindings, testsOf } from './reward-tests';
 import { findSubject, SPEC, type Subject } from './subject';
@@ -29,6 +29,7 @@ export async function scoreJob(
   const subject = await findSubject(name, options, io);
   const rewarder =
     options.rewardFrom === undefined ? subject : await findSubject(options.rewardFrom, options, io);
+  refuseOverwrite(options, [subject, rewarder]);
   const progress = new Progress(io.stderr);
   const panel = new Panel(rewarder, options, io);
   const scratch = mkdtempSync(join(tmpdir(), 'rlft-score-'));
@@ -38,7 +39,7 @@ export async function scoreJob(
 
   const judge = async (
     dataset: { examples: ExampleFile; sha256: string },
-    given?: Responses,
+    given?: GivenResponses,
   ): Promise<Verdict> => {
     await panel.open();
     const { components, unscored } = panel;
@@ -57,15 +58,15 @@ export async function scoreJob(
 
     const sampled =
       options.sample && canScore ? await sampleResponses(subject, dataset, options, progress, io) : undefined;
-    const responses = sampled?.responses ?? given;
-    announce((responses?.count ?? 0) + (sampled?.baseResponses?.count ?? 0));
+    const { responses, baseResponses } = sampled ?? given ?? {};
+    announce((responses?.count ?? 0) + (baseResponses?.count ?? 0));
 
     return reachVerdict({
       components,
       unscored,
       examples: dataset.examples,
       responses,
-      baseResponses: sampled?.baseResponses,
+      baseResponses,
       goodResponses: goodResponses(rewarder, dataset.sha256, dataset.examples.count),
       maxOutputTokens:
         known(subject.request[SPEC].hyperParameters?.maxOutputTokens) ??
@@ -77,12 +78,13 @@ export async function scoreJob(
   };
 
   try {
-    const { file, sha256 } = await findDataset(subject, options, scratch, io);
+    const { file, summary } = await findDataset(subject, options, scratch, io);
+    if (options.sample) requireReferences(rewarder, summary);
     examples = new ExampleFile(file);
     if (examples.count === 0) throw new UserError(`${file} holds no examples. Run \`cdktf synth\` again.`);
     const given =
       options.responses === undefined ? undefined : openResponses(options.responses, examples.count, scratch);
-    const verdict = await interruption.race(judge({ examples, sha256 }, given));
+    const verdict = await interruption.race(judge({ examples, sha256: summary.sha256 }, given));
     output?.finish();
     return { job: subject.label, ...verdict };
   } finally {
