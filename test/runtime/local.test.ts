@@ -131,6 +131,28 @@ if __name__ == "__main__":
     expect(await (await start({ kind: 'python', archive }))()).toMatchObject({ reward: 0.25 });
   });
 
+  test.each(['spawn', 'forkserver', 'fork'])('the code may use multiprocessing with %s', async (method) => {
+    const code = `import multiprocessing
+def half(value):
+    return value / 2
+def evaluate(example, response):
+    with multiprocessing.get_context("${method}").Pool(1) as pool:
+        return pool.apply(half, [1])`;
+    const archive = packagePython(tempFolder({ 'main.py': code })).zip;
+    const run = await start({ kind: 'python', archive }, { timeoutSeconds: 20 });
+    expect(await run()).toMatchObject({ reward: 0.5 });
+  });
+
+  test('a helper that imports the entry shares its state', async () => {
+    const folder = tempFolder({
+      'main.py':
+        'import helper\nSEEN = []\ndef evaluate(e, r):\n    SEEN.append(1)\n    return helper.seen()',
+      'helper.py': 'def seen():\n    import main\n    return len(main.SEEN)',
+    });
+    const run = await start({ kind: 'python', archive: packagePython(folder).zip });
+    expect(await run()).toMatchObject({ reward: 1 });
+  });
+
   test('measures time and peak memory', async () => {
     const run = await snippet(
       `import time\ndef evaluate(e, r):\n    time.sleep(0.02)\n    return len(b"x" * int(e["references"]["bytes"]))`,

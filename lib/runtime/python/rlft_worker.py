@@ -32,7 +32,13 @@ Message = dict[str, Any]
 Evaluate = Callable[..., object]
 
 PACKAGE = "rlft_reward"
+FOLDER_VARIABLE = "RLFT_ENTRY_FOLDER"
 MAX_FRAMES = 20
+
+
+def add_package(folder: str) -> None:
+    package = sys.modules[PACKAGE] = ModuleType(PACKAGE)
+    package.__path__ = [folder]
 
 
 def load(entry: str, snippet: bool) -> Evaluate:
@@ -45,12 +51,19 @@ def load(entry: str, snippet: bool) -> Evaluate:
     else:
         # An entry in a subfolder may also import from the top of the user's folder.
         sys.path[:0] = dict.fromkeys([folder, os.getcwd()])
-    package = sys.modules[PACKAGE] = ModuleType(PACKAGE)
-    package.__path__ = [folder]
-    name = f"{PACKAGE}.{os.path.basename(entry).split('.')[0]}"
+        # A process that multiprocessing spawns runs this file again, with this path and environment.
+        sys.path.append(ours)
+        os.environ[FOLDER_VARIABLE] = folder
+    add_package(folder)
+    stem = os.path.basename(entry).split(".")[0]
+    name = f"{PACKAGE}.{stem}"
     spec = importlib.util.spec_from_file_location(name, entry, loader=SourceFileLoader(name, entry))
     assert spec and spec.loader
     module = sys.modules[name] = importlib.util.module_from_spec(spec)
+    # A helper that imports the entry by its plain name must get this module, not a second copy.
+    plain = importlib.util.find_spec(stem) if stem and stem not in sys.modules else None
+    if plain and plain.origin == entry:
+        sys.modules[stem] = module
     spec.loader.exec_module(module)
     evaluate: Evaluate | None = getattr(module, "evaluate", None)
     if not callable(evaluate):
@@ -202,3 +215,5 @@ def main() -> None:
 
 if __name__ == "__main__":
     main()
+elif FOLDER_VARIABLE in os.environ:
+    add_package(os.environ[FOLDER_VARIABLE])
