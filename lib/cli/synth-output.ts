@@ -82,6 +82,8 @@ export function readJobs(out: string): SynthJob[] {
 
 /** The job that a construct id or path names, or the only job. */
 export function selectJob(out: string, name: string | undefined): SynthJob {
+  // An unset shell variable must not choose the only job, to cancel or prune it.
+  if (name === '') throw new UsageError('JOB is empty. Name a job, or leave the argument out.');
   const jobs = readJobs(out);
   if (jobs.length === 0) throw new UserError(`${out} holds no TuningJob. Add one and run \`cdktf synth\`.`);
   const exact = jobs.filter(({ job }) => job.path === name);

@@ -138,3 +138,11 @@ describe('the synth output', () => {
     expect((await run('cancel', 'A')).stderr).toMatch(/holds no TuningJob/);
   });
 });
+
+test('an empty JOB, as from an unset variable, cancels nothing', async () => {
+  const { out } = synth((stack) => addJob(stack));
+  started('Job');
+
+  expect((await rlft(['cancel', '', '--out', out], cloud.env)).code).toBe(2);
+  expect(cloud.tuning.unfinished).toHaveLength(1);
+});

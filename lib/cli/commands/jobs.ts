@@ -106,7 +106,7 @@ function printRows(rows: Row[], options: Options, io: Io): void {
   for (const { name, fromThisApp } of rows.filter((row) => row.orphaned)) {
     const origin = fromThisApp
       ? 'whose construct is gone from its stack'
-      : `with no construct in ${options.out}; it may be another app's`;
+      : `with no construct in ${options.out}; it may be another app's or workspace's`;
     print(io, `\nA job runs ${origin}. To stop it:\n  rlft cancel ${name}`);
   }
 }
