@@ -5,7 +5,7 @@ import { configHash, trainingHash } from '../spec/hashes';
 import { hasEnded, hasSucceeded, isLive } from '../spec/job-state';
 import type { AfterResult, BeforeResult, LaunchInput, PlanInput } from '../spec/launch';
 import { endpointUrl } from '../spec/names';
-import { lastEnded } from '../spec/owned-jobs';
+import { labelOf, lastEnded } from '../spec/owned-jobs';
 import { decide, matches, refusal, wantedAtLaunch, wantedBy } from './decide';
 import type { Host } from './host';
 import { listJobsIfEnabled } from './jobs';
@@ -19,18 +19,21 @@ export async function before(host: Host, input: PlanInput): Promise<BeforeResult
     deployment: '',
   });
   let reason: string | undefined;
+  let kept: Job | undefined;
   try {
     const jobs = await listJobsIfEnabled(host, input);
     const inTheWay = jobs.filter(
       (job) => isLive(job) && matches(job, wanted, 'owner') && !matches(job, wanted, 'config'),
     );
     reason = refusal(jobs, inTheWay, wanted);
+    kept = decide(jobs, wanted).adopted;
   } catch (error) {
     reason = `The project's tuning jobs cannot be read, so no plan is safe. ${messageOf(error)}`;
   }
   return {
     configHash: wanted.config,
-    trainingHash: wanted.training,
+    // For a job that continues this one. Under NEVER an edit leaves the old model standing, and so that job too.
+    trainingHash: (kept && !matches(kept, wanted, 'config') && labelOf(kept, 'training')) || wanted.training,
     refusal: reason ? `[${input.path}] ${reason}` : '',
   };
 }

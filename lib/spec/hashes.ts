@@ -1,6 +1,7 @@
 /** The hashes in a job's labels. A stored format: any change here would buy every user's job again. */
 import { sha256 } from './labels';
 import type { JobConfig } from './launch';
+import { isUnset } from './request';
 import { mapChildren } from './unknown';
 
 const DIGEST = 'rlft:sha256';
@@ -23,7 +24,7 @@ function canonical(value: unknown): unknown {
   if (typeof value !== 'object' || value === null) return canonical(digestOf(String(value)));
   if (DIGEST in value) return value[DIGEST];
   if (Array.isArray(value)) return value.map(canonical);
-  const entries = Object.entries(value).filter(([, child]) => child !== null && child !== undefined);
+  const entries = Object.entries(value).filter(([, child]) => !isUnset(child));
   return {
     fields: entries.sort(([a], [b]) => (a < b ? -1 : 1)).map(([key, child]) => [key, canonical(child)]),
   };

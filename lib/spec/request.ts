@@ -24,13 +24,20 @@ const NUMBER_FIELDS = [
   ...['example', 'atLeast', 'atMost', 'maxUsd', 'outputTokensPerSample', 'usdPerMillionTokens'],
 ];
 
+/** Null, or an object that is there only to hold values which turned out to be null. */
+export function isUnset(value: unknown): boolean {
+  if (typeof value !== 'object' || value === null) return value === null || value === undefined;
+  const fields = Array.isArray(value) ? [] : Object.values(value);
+  return fields.length > 0 && fields.every((field) => field === null);
+}
+
 /**
  * Gives each field its wire type, since a token's value has the type of its variable, and drops nulls,
  * which are how Terraform says "unset".
  */
 export function toWire<T>(value: T): T {
   const convert = (item: unknown, field: string, parent: string): unknown => {
-    if (item === null) return undefined;
+    if (item === null || (field === 'encryptionSpec' && isUnset(item))) return undefined;
     const isText = parent === 'labels' || INT64_FIELDS.includes(field) || TEXT_FIELDS.includes(field);
     if (isText) return typeof item === 'number' || typeof item === 'boolean' ? String(item) : item;
     const isNumeric = typeof item === 'string' && item.trim() !== '' && Number.isFinite(Number(item));

@@ -186,6 +186,29 @@ describeTerraform('the lifecycle on Terraform', () => {
     expect(project.states).toEqual(['FAILED']);
   });
 
+  test('an edit that NEVER ignores leaves the job that continues the model running', async () => {
+    const { cloud, project } = await newProject();
+    const synthesize = (epochCount: number) =>
+      project.synth((stack) => {
+        skipSetup(stack);
+        const first = stored(
+          stack,
+          { hyperparameters: { epochCount }, replacePolicy: ReplacePolicy.NEVER },
+          'First',
+        );
+        stored(stack, { model: BaseModel.fromJob(first), replacePolicy: ReplacePolicy.ALWAYS }, 'Second');
+      });
+    synthesize(2);
+    await project.apply();
+    cloud.tuning.succeed(cloud.tuning.jobs[0].name);
+    await project.apply();
+
+    synthesize(3);
+    await project.apply();
+
+    expect(project.states).toEqual(['SUCCEEDED', 'RUNNING']);
+  });
+
   test('fromJob: one deploy does both when the first waits, and a job in another stack is deferred', async () => {
     const { cloud, project } = await newProject();
     project.synth((stack, addStack) => {

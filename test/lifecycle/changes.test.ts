@@ -269,3 +269,28 @@ describe('a job that waits for another', () => {
     expect((await stack.deploy({ waitsFor: waitsFor('false') })).outputs?.ended).toBe('false');
   });
 });
+
+test.each([
+  ['NEVER', true],
+  ['WHEN_FINISHED', false],
+])(
+  'an edit to a finished job under %s leaves the jobs that continue it alone: %s',
+  async (replacePolicy, same) => {
+    const { cloud, stack, name } = await running({ replacePolicy });
+    cloud.tuning.succeed(name);
+
+    const [before, after] = [
+      await stack.plan({ replacePolicy }),
+      await stack.plan({ replacePolicy, batchSize: 64 }),
+    ];
+
+    expect(after.trainingHash === before.trainingHash).toBe(same);
+  },
+);
+
+test('a kmsKeyName that is a null variable is no key, and no change', async () => {
+  const { world, stack } = await running({ request: { encryptionSpec: { kmsKeyName: null } } });
+
+  expect(world.jobs[0].encryptionSpec).toBeUndefined();
+  expect((await stack.plan()).refusal).toBe('');
+});
