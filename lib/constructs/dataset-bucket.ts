@@ -3,6 +3,7 @@ import { StorageBucketIamMember } from '@cdktf/provider-google/lib/storage-bucke
 import type { TerraformProvider } from 'cdktf';
 import { Construct, type IConstruct } from 'constructs';
 import { checkProps, type KeysOf } from '../rules';
+import { UserError } from '../spec/errors';
 import { APIS, ROLES } from '../spec/names';
 import { reportAtSynth } from './stack/findings';
 import { recordGrant } from './stack/grants';
@@ -92,7 +93,8 @@ export class DatasetBucket extends Construct implements IDatasetBucket {
     this.name = this.bucket.name;
     bindings.set(this, {
       configured: name,
-      hashed: props.name ?? generated,
+      // Giving a bucket the name that was generated for it must change nothing.
+      hashed: props.name?.replace(/^rlft-\d+-(?=.+-[0-9a-f]{8}(-[0-9a-f]{6})?$)/, '') ?? generated,
       location,
       resource: this.bucket,
     });
@@ -141,6 +143,11 @@ const bindings = new WeakMap<IDatasetBucket, BucketBinding>();
 
 /** @internal */
 export function bucketBinding(bucket: IDatasetBucket): BucketBinding {
+  if (typeof bucket?.grantRead !== 'function') {
+    throw new UserError(
+      'A bucket is missing or of the wrong kind. Give a DatasetBucket, or DatasetBucket.fromName(scope, id, name).',
+    );
+  }
   return bindings.get(bucket) ?? { configured: bucket.name, hashed: bucket.name };
 }
 

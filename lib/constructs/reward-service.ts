@@ -5,7 +5,9 @@ import type { ServiceAccount } from '@cdktf/provider-google/lib/service-account'
 import { Token } from 'cdktf';
 import { Construct } from 'constructs';
 import { acknowledge, checkProps, checkService, type ServiceFacts } from '../rules';
+import { UserError } from '../spec/errors';
 import { defaultConcurrency, runtimeEnvironment, SERVICE_DEFAULTS } from '../spec/service';
+import { quote } from '../spec/text';
 import { givenAccount, grantSecrets, newAccount, newBuildAccount, parseSecrets } from './service/accounts';
 import type { MonitoringOptions, RewardServiceMonitoring } from './service/monitoring';
 import { SERVICE_PROPS, type RewardServiceAttributes, type RewardServiceProps } from './service/props';
@@ -19,12 +21,12 @@ import {
   type IRewardService,
 } from './service/service-base';
 import { reportAtSynth } from './stack/findings';
-import { shortHash, slug } from './stack/naming';
+import { pathHash, shortHash, slug } from './stack/naming';
 import { Site } from './stack/site';
 import { sharedBucket, upload } from './stack/uploads';
 import { hasToken } from './terraform/template';
-import { constructError, expression, within } from './terraform/tokens';
-import { synthView } from './terraform/views';
+import { expression, requireListed, within } from './terraform/tokens';
+import { synthView, WORKSPACE_SUFFIX } from './terraform/views';
 
 /** A private Cloud Run service that scores responses, and that the tuning agent may call. */
 export class RewardService extends Construct implements IRewardService {
@@ -50,13 +52,11 @@ export class RewardService extends Construct implements IRewardService {
 
   constructor(scope: Construct, id: string, props: RewardServiceProps) {
     super(scope, id);
-    checkShape(this, props);
+    within(this, () => checkShape(props));
     const site = new Site(this, props.tuningProject);
     const code = within(this, () => props.code._bind());
     const location = within(this, () => site.location(props.location));
-    const name = props.name ?? `${slug(id, 32)}-${site.unique(this)}`;
-    // A service with a name of its own keeps its accounts when its construct moves.
-    const accountPart = props.name && !hasToken(name) ? shortHash(`${location}/${name}`) : site.unique(this);
+    const { name, accountPart } = namesOf(this, site, location, props.name);
     const account = props.serviceAccountEmail
       ? givenAccount(props.serviceAccountEmail)
       : newAccount(this, 'Account', site, `rlft-run-${accountPart}`, 'Runs a reward service');
@@ -86,12 +86,13 @@ export class RewardService extends Construct implements IRewardService {
       source = { image: code.image };
     } else {
       const { zip, sha256, sourceHash, sourceFiles } = code.archive;
-      archive = { name: `reward-${sha256}.zip`, zip };
+      const file = `reward-${sha256}.zip`;
+      archive = { name: file, zip };
       source = { sourceHash, sourceFiles };
       const builder = props.buildServiceAccountEmail
         ? givenAccount(props.buildServiceAccountEmail)
         : newBuildAccount(this, site, `rlft-build-${accountPart}`);
-      const uploaded = upload(site, props.sourceBucket ?? sharedBucket(site), archive.name, zip);
+      const uploaded = within(this, () => upload(site, props.sourceBucket ?? sharedBucket(site), file, zip));
       resource = this.cloudFunction = functionService(this, deployment, {
         archive: code.archive,
         source: uploaded,
@@ -166,6 +167,21 @@ export class RewardService extends Construct implements IRewardService {
   }
 }
 
+/** The accounts follow the name, so they stay when a service is given its present name, and when it then moves. */
+function namesOf(
+  service: Construct,
+  site: Site,
+  location: string,
+  given: string | undefined,
+): { name: string; accountPart: string } {
+  const generated = `${slug(service.node.id, 32)}-${pathHash(site.project.namespace, service.node.path)}`;
+  const partOf = (name: string): string => shortHash(`${location}/${name}`);
+  return {
+    name: given ?? generated + WORKSPACE_SUFFIX,
+    accountPart: given && !hasToken(given) ? partOf(given) : partOf(generated) + WORKSPACE_SUFFIX,
+  };
+}
+
 type Settings = Required<
   Pick<
     RewardServiceProps,
@@ -189,25 +205,29 @@ function settingsOf(props: RewardServiceProps): Settings {
   };
 }
 
-function checkShape(
-  scope: Construct,
-  { code, environment, untrackedEnvironment, secrets }: RewardServiceProps,
-): void {
+function checkShape({
+  code,
+  environment,
+  untrackedEnvironment,
+  secrets,
+  acknowledge,
+}: RewardServiceProps): void {
   if (typeof code?._bind !== 'function') {
-    throw constructError(
-      scope,
+    throw new UserError(
       'code is missing or of the wrong kind. Make it with RewardCode.node, .python or .image.',
     );
   }
-  for (const [prop, map] of Object.entries({ environment, untrackedEnvironment, secrets })) {
-    if (map && Token.isUnresolved(map)) {
-      throw constructError(
-        scope,
-        `${prop} is one Terraform token, but its names must be known at synth. List them; each value may be a token.`,
+  const variables = { environment, untrackedEnvironment, secrets };
+  requireListed({ ...variables, acknowledge });
+  for (const [prop, map] of Object.entries(variables)) {
+    const [unset] =
+      Object.entries(map ?? {}).find(([, value]) => value === undefined || value === null) ?? [];
+    if (unset !== undefined) {
+      throw new UserError(
+        `${prop}[${quote(unset)}] has no value, as when it comes from a variable that is not set. Give it one, or leave it out.`,
       );
     }
   }
   const twice = Object.keys(environment ?? {}).find((name) => name in (untrackedEnvironment ?? {}));
-  if (twice)
-    throw constructError(scope, `${twice} is in both environment and untrackedEnvironment. Keep one.`);
+  if (twice) throw new UserError(`${twice} is in both environment and untrackedEnvironment. Keep one.`);
 }

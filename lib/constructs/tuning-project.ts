@@ -2,13 +2,15 @@ import { DataGoogleProject } from '@cdktf/provider-google/lib/data-google-projec
 import { ProjectService } from '@cdktf/provider-google/lib/project-service';
 import { TerraformStack, type TerraformProvider } from 'cdktf';
 import { Construct } from 'constructs';
-import { checkProps, type KeysOf } from '../rules';
+import { checkProps, finding, type KeysOf } from '../rules';
+import type { Finding } from '../spec/finding';
 import { APIS } from '../spec/names';
 import { reportAtSynth } from './stack/findings';
 import { appName } from './stack/naming';
 import { connectionOf, googleProvider } from './stack/provider';
 import { Later } from './terraform/template';
 import { requireKnown, within } from './terraform/tokens';
+import { textIn } from './terraform/views';
 import { TuningServiceAgent } from './tuning-service-agent';
 
 const DEFAULT_ID = 'DefaultTuningProject';
@@ -85,12 +87,17 @@ export class TuningProject extends Construct {
    * @internal
    */
   readonly _givenProjectId?: string;
+  /**
+   * Whether a construct is placed in it.
+   * @internal
+   */
+  _isUsed = false;
   private readonly enableApis: boolean;
   private readonly isDefault: boolean;
 
   constructor(scope: Construct, id: string, props: TuningProjectProps = {}) {
     super(scope, id);
-    reportAtSynth(this, () => checkProps('TuningProject', props, PROPS));
+    reportAtSynth(this, () => [...checkProps('TuningProject', props, PROPS), ...this.checkUsed()]);
     Object.defineProperty(this, MARK, { value: true });
     const { provider, namespace, enableApis = true, createServiceAgent = true } = props;
     within(this, () => requireKnown({ namespace, enableApis, createServiceAgent }));
@@ -102,7 +109,7 @@ export class TuningProject extends Construct {
     const providersProject = googleProvider(stack, provider)?.project;
     const projectId = props.projectId ?? providersProject;
     this._givenProjectId = projectId;
-    this.isDefault = !provider?.alias && projectId === providersProject;
+    this.isDefault = !provider?.alias && textIn(stack, projectId) === textIn(stack, providersProject);
     if (projectId && props.projectNumber) {
       this.projectId = projectId;
       this.projectNumber = props.projectNumber;
@@ -124,6 +131,15 @@ export class TuningProject extends Construct {
       this.projectNumber,
       createServiceAgent ? setup : undefined,
     );
+  }
+
+  private checkUsed(): Finding[] {
+    const made = TerraformStack.of(this).node.tryFindChild(DEFAULT_ID);
+    if (this._isUsed || !made || made === this) return [];
+    const message =
+      'No construct uses this TuningProject, so its settings do not apply to them: they use a default one. ' +
+      'Create it before them, or pass it as their tuningProject.';
+    return [finding('project/unused', message)];
   }
 
   /** @internal */

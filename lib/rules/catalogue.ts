@@ -99,6 +99,7 @@ export const RULES = {
   'service/image-digest': 'warning',
   'service/capacity': 'warning',
 
+  'project/unused': 'warning',
   'provider/inline-credentials': 'warning',
   'gate/reward-error': 'error',
   'gate/reward-test': 'error',

@@ -149,12 +149,17 @@ describe('the read before the plan', () => {
       '${join("a.b", [var.value])}',
     );
     expect(query((stack) => local(stack, variable(stack).stringValue))).toBe('${local.local}');
+    expect(query((stack) => local(stack, `gs://rubrics/${variable(stack).stringValue}/rubric.txt`))).toBe(
+      '${local.local}',
+    );
+    expect(query((stack) => Fn.upper(`${variable(stack).stringValue}/rubric.txt`))).toContain('var.value');
   });
 
   test('never waits for a resource', () => {
     for (const token of [
       attribute,
       (stack: TerraformStack) => local(stack, Fn.upper(attribute(stack))),
+      (stack: TerraformStack) => local(stack, `${variable(stack).stringValue} "${attribute(stack)}"`),
       () => Fn.timestamp(),
     ]) {
       expect(query(token)).toBe('(known after apply)');
@@ -356,4 +361,49 @@ test('video is refused for a job that continues, at any remove, a model that can
 
   expect(chain(BaseModel.GEMINI_3_1_FLASH_LITE)).toThrow('(model/video)');
   expect(chain(BaseModel.GEMINI_3_5_FLASH)).not.toThrow();
+});
+
+describe('what plain JavaScript or a whole token can get wrong', () => {
+  const service = (stack: TerraformStack, props: object) =>
+    new RewardService(stack, 'Grader', { code: RewardCode.image(IMAGE), ...props });
+  const overriding = (hyperParameters: unknown) => ({ reinforcementTuningSpec: { hyperParameters } });
+
+  test.each<[string, (stack: TerraformStack, token: any) => unknown]>([
+    ['hyperparameters is one Terraform token', (stack, token) => addJob(stack, { hyperparameters: token })],
+    ['acknowledge is one Terraform token', (stack, token) => addJob(stack, { acknowledge: token })],
+    ['acknowledge is one Terraform token', (stack, token) => service(stack, { acknowledge: token })],
+    ['requestOverrides is one Terraform token', (stack, token) => addJob(stack, { requestOverrides: token })],
+    [
+      'requestOverrides.reinforcementTuningSpec.hyperParameters is one Terraform token',
+      (stack, token) =>
+        addJob(stack, { hyperparameters: { stepCount: 1 }, requestOverrides: overriding(token) }),
+    ],
+    [
+      'requestOverrides.labels cannot be merged',
+      (stack, token) => addJob(stack, { labels: token, requestOverrides: { labels: { a: 'b' } } }),
+    ],
+    [
+      'An option of RewardCode.python is a Terraform token',
+      (stack, token) =>
+        service(stack, { code: RewardCode.python('.', { requirements: [`sympy==${token}`] }) }),
+    ],
+    ['environment["A"] has no value', (stack) => service(stack, { environment: { A: undefined } })],
+    ['secrets["A"] has no value', (stack) => service(stack, { secrets: { A: undefined } })],
+    ['A bucket is missing or of the wrong kind', (stack) => addJob(stack, { bucket: 'mine' as any })],
+    [
+      'A bucket is missing or of the wrong kind',
+      (stack) => addJob(stack, { trainingData: Dataset.fromBucket('mine' as any, 'a.jsonl') }),
+    ],
+    ['tuningProject is no TuningProject', (stack) => addJob(stack, { tuningProject: 'mine' as any })],
+    ['notificationChannels is missing', (stack) => service(stack, {}).addMonitoring(undefined as any)],
+  ])('%s (%#)', (message, build) => {
+    expect(() => synth((stack) => build(stack, variable(stack).value))).toThrow(`] ${message}`);
+  });
+
+  test('a token may stand for an object that the library leaves unset', () => {
+    const { request } = synth((stack) =>
+      addJob(stack, { requestOverrides: overriding(variable(stack).value) }),
+    );
+    expect(request().reinforcementTuningSpec.hyperParameters).toBe('${var.value}');
+  });
 });

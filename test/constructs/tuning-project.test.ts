@@ -1,4 +1,5 @@
-import { TerraformVariable } from 'cdktf';
+import type { GoogleProvider } from '@cdktf/provider-google/lib/provider';
+import { TerraformVariable, type TerraformStack } from 'cdktf';
 import { Dataset, DatasetBucket, Reward, RewardCode, RewardService, TuningProject } from '../../lib';
 import { addJob, IMAGE, synth } from '../support/app';
 
@@ -134,4 +135,65 @@ describe('DatasetBucket', () => {
       /\[train\/B\] "gs:\/\/lake" is not a bucket name/,
     );
   });
+});
+
+describe('a project that is a variable', () => {
+  const useVariable = (stack: TerraformStack, variable = new TerraformVariable(stack, 'project', {})) => {
+    (stack.allProviders()[0] as GoogleProvider).project = variable.stringValue;
+    return variable;
+  };
+
+  test("is the provider's own when both read that variable", () => {
+    const { resources, manifest, warnings } = synth((stack) => {
+      const projectId = useVariable(stack).stringValue;
+      new TuningProject(stack, 'Project', { projectId, namespace: 'pinned', enableApis: false });
+      addJob(stack);
+    });
+
+    expect(manifest().jobs[0]!.jobKey).toMatch(/^pinned\//);
+    expect(resources('google_project_service')).toEqual([]);
+    expect(resources('google_storage_bucket')[0]['//'].metadata.path).toContain('/RlftShared/');
+    expect(warnings().join()).not.toContain('project/unused');
+  });
+
+  test.each([true, false])(
+    "leaves a service's grant to its own stack (one variable for both: %s)",
+    (shared) => {
+      const { resources } = synth((stack, addStack) => {
+        const platform = addStack('platform');
+        const variable = useVariable(platform);
+        useVariable(stack, shared ? variable : undefined);
+        const service = new RewardService(platform, 'Grader', { code: RewardCode.image(IMAGE) });
+        addJob(stack, { reward: Reward.cloudRun({ name: 'r', service }) });
+      });
+
+      expect(resources('google_cloud_run_v2_service_iam_member')).toEqual([]);
+    },
+  );
+});
+
+test('giving a bucket and a service the names that they have changes no id, account or hash', () => {
+  const stored = (bucketName?: string, serviceName?: string) => {
+    const { terraform, resources, manifest } = synth((stack) => {
+      new TuningProject(stack, 'Project', { projectNumber: '123' });
+      const bucket = new DatasetBucket(stack, 'Data', { name: bucketName });
+      const service = new RewardService(stack, 'Grader', {
+        code: RewardCode.image(IMAGE),
+        name: serviceName,
+      });
+      addJob(stack, { bucket, reward: Reward.cloudRun({ name: 'r', service }) });
+    });
+    const inDefaultWorkspace = (type: string, field: string) =>
+      resources(type)[0][field].replace(/\$\{.*/, '');
+    return {
+      ids: Object.values<object>(terraform().resource).flatMap(Object.keys),
+      bucket: inDefaultWorkspace('google_storage_bucket', 'name'),
+      service: inDefaultWorkspace('google_cloud_run_v2_service', 'name'),
+      account: inDefaultWorkspace('google_service_account', 'account_id'),
+      configHash: manifest().jobs[0]!.configHash,
+    };
+  };
+  const generated = stored();
+
+  expect(stored(generated.bucket, generated.service)).toEqual(generated);
 });

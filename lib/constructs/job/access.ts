@@ -7,6 +7,7 @@ import { grantBucketRead, bucketBinding, type IDatasetBucket } from '../dataset-
 import { grantInvoker, type ServiceBinding } from '../service/service-base';
 import { recordGrant } from '../stack/grants';
 import type { Site } from '../stack/site';
+import { textIn } from '../terraform/views';
 
 export interface Needs {
   readonly buckets: IDatasetBucket[];
@@ -54,9 +55,11 @@ export function grantAccess(
   return site.after(...dependsOn, ...site.apis(APIS.vertex), ...reads, ...calls, ...own);
 }
 
-/** Two stacks that both take their provider's project from the environment are taken to share it. */
+/** Two stacks that both take their project from the environment, or from a variable of one name, are taken to share it. */
 function sameProject(a: Site, b: Site): boolean {
-  return a.project === b.project || a.project._givenProjectId === b.project._givenProjectId;
+  if (a.project === b.project) return true;
+  const [first, second] = [a.project._givenProjectId, b.project._givenProjectId];
+  return [a.stack, b.stack].some((stack) => textIn(stack, first) === textIn(b.stack, second));
 }
 
 function grantAccount(site: Site, email: string, dependsOn: ITerraformDependable[]): ITerraformDependable[] {

@@ -10,7 +10,7 @@ import { bindingOf, type ServiceBinding } from '../service/service-base';
 import { Site } from '../stack/site';
 import { StackOutput } from '../stack/stack-output';
 import { hasToken } from '../terraform/template';
-import { raw, requireKnown } from '../terraform/tokens';
+import { raw, requireKnown, requireListed } from '../terraform/tokens';
 import type { TuningJob } from '../tuning-job';
 import { grantAccess } from './access';
 import { placeDataset, type PlacedDataset } from './data';
@@ -148,6 +148,7 @@ function checkShape(props: TuningJobProps): void {
     );
   }
   requireKnown({ jobKey, attempt, waitForCompletion });
+  requireListed({ hyperparameters: props.hyperparameters, acknowledge: props.acknowledge });
   if (jobKey?.trim() === '') throw new UserError('jobKey is empty. Give it a name, or leave it out.');
   const { replacePolicy = ReplacePolicy.WHEN_FINISHED, waitTimeoutMinutes = 1 } = props;
   if (attempt !== undefined && !(Number.isInteger(attempt) && attempt >= 1)) {

@@ -1,8 +1,11 @@
 /** From a job's props to its request, with tokens still in it. */
 import { Token } from 'cdktf';
 import type { TuningJobRequest, WireHyperparameters } from '../../spec/api';
+import { UserError } from '../../spec/errors';
 import { JOB_LIMITS } from '../../spec/limits';
 import type { ServiceBinding } from '../service/service-base';
+import { hasToken } from '../terraform/template';
+import { requireListed } from '../terraform/tokens';
 import type { Hyperparameters } from '../values/hyperparameters';
 import type { BoundReward } from '../values/reward';
 import type { PlacedDataset } from './data';
@@ -41,7 +44,7 @@ export function buildRequest(props: TuningJobProps, parts: RequestParts): BuiltR
       ...reward.config,
     },
   };
-  const request = merge(own, props.requestOverrides ?? {}) as TuningJobRequest;
+  const request = merge(own, props.requestOverrides ?? {}, 'requestOverrides') as TuningJobRequest;
 
   const rewardPath = (index: number): string =>
     reward.config.singleRewardConfig
@@ -73,13 +76,21 @@ function isPlainObject(value: unknown): value is Record<string, unknown> {
   return typeof value === 'object' && value !== null && !Array.isArray(value) && !Token.isUnresolved(value);
 }
 
-function merge(base: unknown, override: unknown): unknown {
+function merge(base: unknown, override: unknown, path: string): unknown {
   if (override === undefined) return base;
+  if (isPlainObject(base)) requireListed({ [path]: override });
+  if (isPlainObject(override) && hasToken(base)) {
+    throw new UserError(
+      `${path} cannot be merged into a prop that is one Terraform token. Put its fields into that token, or list the prop's.`,
+    );
+  }
   if (!isPlainObject(override)) return override ?? undefined;
   const fields = isPlainObject(base) ? base : {};
   return {
     ...fields,
-    ...Object.fromEntries(Object.entries(override).map(([key, value]) => [key, merge(fields[key], value)])),
+    ...Object.fromEntries(
+      Object.entries(override).map(([key, value]) => [key, merge(fields[key], value, `${path}.${key}`)]),
+    ),
   };
 }
 

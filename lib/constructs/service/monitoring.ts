@@ -55,6 +55,12 @@ export class RewardServiceMonitoring extends Construct {
   /** @internal */
   constructor(scope: Construct, id: string, service: Monitored, options: MonitoringOptions) {
     super(scope, id);
+    if (!options?.notificationChannels) {
+      throw constructError(
+        this,
+        'notificationChannels is missing. List them, or give [] for alerts in the console only.',
+      );
+    }
     const { site, name, location, timeoutSeconds } = service;
     const {
       notificationChannels,

@@ -26,9 +26,13 @@ export function shortHash(text: string): string {
   return sha256(text).slice(0, 8);
 }
 
+export function pathHash(namespace: string, path: string): string {
+  return shortHash(`${namespace}/${path}`);
+}
+
 /** Differs for each app, construct path and workspace. At most 15 characters. */
 export function uniquePart(namespace: string, path: string): string {
-  return shortHash(`${namespace}/${path}`) + WORKSPACE_SUFFIX;
+  return pathHash(namespace, path) + WORKSPACE_SUFFIX;
 }
 
 /** A construct's id in the letters that Google's names allow, starting with a letter. */

@@ -3,9 +3,9 @@ import type { GoogleProvider } from '@cdktf/provider-google/lib/provider';
 import { TerraformStack, type ITerraformDependable, type TerraformProvider } from 'cdktf';
 import { Construct, type IConstruct } from 'constructs';
 import { DEFAULT_LOCATION } from '../../spec/limits';
-import { Later, parse, resolverFor } from '../terraform/template';
-import { requireKnown } from '../terraform/tokens';
-import { asText } from '../terraform/views';
+import { Later } from '../terraform/template';
+import { constructError, requireKnown } from '../terraform/tokens';
+import { textIn } from '../terraform/views';
 import { TuningProject } from '../tuning-project';
 import { shortHash, uniquePart } from './naming';
 import { connectionOf, googleProvider } from './provider';
@@ -22,6 +22,13 @@ export class Site {
   ) {
     this.stack = TerraformStack.of(user);
     this.project = project ?? TuningProject.of(user);
+    if (!TuningProject.isTuningProject(this.project)) {
+      throw constructError(
+        user,
+        'tuningProject is no TuningProject. Give new TuningProject(scope, id, { projectId }).',
+      );
+    }
+    this.project._isUsed = true;
     this.placement = {
       project: this.project.projectId,
       provider: this.owns(this.project) ? this.project.provider : undefined,
@@ -53,7 +60,8 @@ export class Site {
   }
 
   private get isProvidersProject(): boolean {
-    return !this.placement.provider?.alias && this.project._givenProjectId === this.provider?.project;
+    const [given, providers] = [this.project._givenProjectId, this.provider?.project];
+    return !this.placement.provider?.alias && textIn(this.stack, given) === textIn(this.stack, providers);
   }
 
   owns(construct: IConstruct): boolean {
@@ -84,8 +92,7 @@ export class Site {
     // A fixed place for the provider's own project, so that declaring or renaming its TuningProject moves nothing.
     const place = this.isProvidersProject ? 'RlftShared' : `RlftShared-${shortHash(this.project.node.path)}`;
     const scope = this.stack.node.tryFindChild(place) ?? new Construct(this.stack, place);
-    const text = JSON.stringify(asText(parse(key, resolverFor(this.stack, true))));
-    const id = key.length > 0 ? `${kind}-${shortHash(text)}` : kind;
+    const id = key.length > 0 ? `${kind}-${shortHash(textIn(this.stack, key)!)}` : kind;
     return (scope.node.tryFindChild(id) as T | undefined) ?? make(scope, id);
   }
 }

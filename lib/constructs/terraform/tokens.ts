@@ -53,7 +53,8 @@ export function literal(value: string): string {
 
 export function literalValues(map: Record<string, string> | undefined): Record<string, string> | undefined {
   if (!map || Token.isUnresolved(map)) return map;
-  return Object.fromEntries(Object.entries(map).map(([key, value]) => [key, literal(value)]));
+  const given = Object.entries(map).filter(([, value]) => value !== undefined);
+  return Object.fromEntries(given.map(([key, value]) => [key, literal(value)]));
 }
 
 export function constructError(scope: IConstruct, message: string): UserError {
@@ -84,6 +85,17 @@ export function requireKnown(values: Record<string, unknown>): void {
     if (holdsToken(value, new Set())) {
       throw new UserError(
         `${name} is a Terraform token, but it must be known at synth. Give it a plain value, for example from an environment variable.`,
+      );
+    }
+  }
+}
+
+/** For the objects and lists whose entries synth must see. */
+export function requireListed(values: Record<string, unknown>): void {
+  for (const [name, value] of Object.entries(values)) {
+    if (hasToken(value)) {
+      throw new UserError(
+        `${name} is one Terraform token, but its entries must be known at synth. List them; each value may be a token.`,
       );
     }
   }

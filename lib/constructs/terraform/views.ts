@@ -2,6 +2,7 @@
 import { TerraformElement, type TerraformStack } from 'cdktf';
 import { digestOf, PLACEHOLDER } from '../../spec/hashes';
 import { unknown } from '../../spec/unknown';
+import { codeOf } from './code';
 import { mapTemplates, parse, resolverFor, Template, type Fragment, type Resolve } from './template';
 import { raw } from './tokens';
 
@@ -13,19 +14,25 @@ const KNOWN_AT_PLAN = /^(var|terraform|path)\.|^data\.(terraform_remote_state|go
 /** Keeps the generated names of two workspaces apart. Empty in the default one. */
 export const WORKSPACE_SUFFIX = raw(SUFFIX);
 
+function stringsIn(value: unknown): string[] {
+  if (typeof value === 'string') return [value];
+  return typeof value === 'object' && value !== null ? Object.entries(value).flat().flatMap(stringsIn) : [];
+}
+
 /** Judged by the expression's form alone, so that the first plan and every later one agree. */
 function isKnownAtPlan(template: string, stack: TerraformStack, resolve: Resolve, depth = 0): boolean {
-  if (depth > 20 || /\b(timestamp|plantimestamp|uuid|bcrypt)\(/.test(template)) return false;
-  const code = template.replace(/(?<=[(,[=?:]\s*)"[^"$]*"/g, '""');
+  const code = codeOf(template);
+  if (depth > 20 || /\b(timestamp|plantimestamp|uuid|bcrypt)\(/.test(code)) return false;
   return [...code.matchAll(/(?<![\w.-])[A-Za-z_][\w-]*\.[\w-]+/g)].every(([name]) => {
     if (!name.startsWith('local.')) return KNOWN_AT_PLAN.test(name);
     const local = stack.node
       .findAll()
       .filter((construct) => TerraformElement.isTerraformElement(construct))
       .find((element) => element.friendlyUniqueId === name.slice('local.'.length));
-    const templates =
-      JSON.stringify(resolve(local?.toTerraform()) ?? '${unknown.local}').match(/\$\{.*\}/) ?? [];
-    return templates.every((text) => isKnownAtPlan(text.replaceAll('\\"', '"'), stack, resolve, depth + 1));
+    if (!local) return false;
+    return stringsIn(resolve(local.toTerraform())).every((text) =>
+      isKnownAtPlan(text, stack, resolve, depth + 1),
+    );
   });
 }
 
@@ -49,6 +56,11 @@ function inDefaultWorkspace({ fragments }: Template): Template {
 /** A parsed value as plain data, each token as its expression. */
 export function asText(parsed: unknown): unknown {
   return mapTemplates(parsed, (template) => inDefaultWorkspace(template).toString());
+}
+
+/** A value as `stack` would write it. Unlike its tokens, this is the same for two reads of one variable. */
+export function textIn(stack: TerraformStack, value: unknown): string | undefined {
+  return JSON.stringify(asText(parse(value, resolverFor(stack, true))));
 }
 
 /** Plain data for the rules and the manifest, with each value that holds a token marked as unknown. */

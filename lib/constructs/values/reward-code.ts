@@ -12,7 +12,7 @@ export class RewardCode {
   /** A TypeScript or JavaScript file that exports `evaluate(example, response)`, bundled with its imports. */
   static node(entryFile: string, options: NodeCodeOptions = {}): RewardCode {
     return new RewardCode(() => {
-      requireKnown({ "The entry file's path": entryFile });
+      requireKnown({ "The entry file's path": entryFile, 'An option of RewardCode.node': options });
       return { kind: 'node', archive: packageNode(entryFile, options) };
     });
   }
@@ -20,7 +20,7 @@ export class RewardCode {
   /** A Python file that defines `evaluate(example, response)`, or a folder with such a file and its modules. */
   static python(fileOrDirectory: string, options: PythonCodeOptions = {}): RewardCode {
     return new RewardCode(() => {
-      requireKnown({ "The Python code's path": fileOrDirectory });
+      requireKnown({ "The Python code's path": fileOrDirectory, 'An option of RewardCode.python': options });
       return { kind: 'python', archive: packagePython(fileOrDirectory, options) };
     });
   }
