@@ -20,7 +20,10 @@ function bundle(entry: string, name: string, options: BuildOptions = {}): void {
 }
 
 // The library's entry, as one file: loading it as 130 would be a quarter of a synth.
-bundle('lib/index.ts', 'index.js', { packages: 'external', keepNames: true });
+// esbuild renames some classes. Its keepNames would mend that, but slows every closure too.
+const NAME_EXPORTS = `for (const [name, value] of Object.entries(module.exports))
+  if (typeof value === 'function') Object.defineProperty(value, 'name', { value: name });`;
+bundle('lib/index.ts', 'index.js', { packages: 'external', footer: { js: NAME_EXPORTS } });
 
 // What goes into the archive of a reward service.
 bundle('lib/runtime/node/adapter.ts', 'node/adapter.cjs');

@@ -8,9 +8,12 @@ export const HELPERS_IMPORT = '#rlft-runtime';
 
 // The bundle is an ES module, and CommonJS code in it needs these. With `var`, the user may declare them too.
 const COMMONJS_NAMES = [
-  'var require = (await import("node:module")).createRequire(import.meta.url);',
-  'var __filename = (await import("node:url")).fileURLToPath(import.meta.url);',
-  'var __dirname = (await import("node:path")).dirname(__filename);',
+  'import { createRequire as __rlftCreateRequire } from "node:module";',
+  'import { dirname as __rlftDirname } from "node:path";',
+  'import { fileURLToPath as __rlftPath } from "node:url";',
+  'var require = __rlftCreateRequire(import.meta.url);',
+  'var __filename = __rlftPath(import.meta.url);',
+  'var __dirname = __rlftDirname(__filename);',
 ].join('\n');
 
 export interface Bundle {

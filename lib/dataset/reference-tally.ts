@@ -3,7 +3,7 @@ import { LINES_SHOWN } from './findings';
 import type { JsonObject, Text } from './json';
 
 // In the canonical spelling, a backslash is written as two.
-const REGEX_SYNTAX = [...Buffer.from('.()[]{}?*+|^$'), Buffer.from('\\\\')];
+const REGEX_SYNTAX = /[.()[\]{}?*+|^$]|\\\\/;
 
 interface Tally {
   present: number;
@@ -44,7 +44,7 @@ export class ReferenceTally {
       tally.next = this.lines.length + 1;
       const { bytes } = value as Text;
       if (bytes.length === 0) note(tally.empty, line);
-      if (REGEX_SYNTAX.some((syntax) => bytes.includes(syntax))) note(tally.regexSyntax, line);
+      if (REGEX_SYNTAX.test(bytes.toString('latin1'))) note(tally.regexSyntax, line);
     }
     this.lines.push(line);
   }
